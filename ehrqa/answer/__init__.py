@@ -1,0 +1,1 @@
+"""From selected sentences to a cited answer."""

@@ -1,0 +1,201 @@
+"""Every setting, validated. docs/settings.md describes them."""
+
+import zoneinfo
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+Count = Annotated[int, Field(ge=1)]
+CountOrZero = Annotated[int, Field(ge=0)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Seconds = Annotated[float, Field(gt=0)]
+
+QuestionColumn = Literal[
+    "case_id", "question", "narrative", "patient_id", "note_id", "asked_at", "note", "sentences"
+]
+NoteColumn = Literal["note_id", "patient_id", "text", "date", "type"]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True
+    )
+
+
+class InputSettings(Section):
+    columns: dict[QuestionColumn, str] = {}
+    note_columns: dict[NoteColumn, str] = {}
+    encoding: str = "utf-8"
+    timezone: str = "UTC"
+    exclude_types: list[str] = []
+    exclude_security_labels: list[str] = []
+    sentence_budget: Annotated[int, Field(ge=1, le=5000)] = 200
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str) -> str:
+        try:
+            "a".encode(name)
+        except LookupError:
+            raise ValueError("unknown encoding; try utf-8, cp1252 or utf-16") from None
+        return name
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_timezone(cls, name: str) -> str:
+        try:
+            zoneinfo.ZoneInfo(name)
+        except (KeyError, OSError):
+            raise ValueError("unknown time zone; use a name such as America/Chicago") from None
+        return name
+
+
+class QuestionSettings(Section):
+    rewrite: Literal["never", "missing", "always"] = "never"
+    word_limit: Count = 15
+    only: bool = False
+
+    @model_validator(mode="after")
+    def _only_needs_rewriting(self) -> Self:
+        if self.only and self.rewrite != "always":
+            raise ValueError("question.only needs question.rewrite=always")
+        return self
+
+
+class ModelSettings(Section):
+    """Which model serves a phase, and where it runs."""
+
+    engine: str = "vllm"
+    model: str = ""
+    revision: str = ""
+    engine_args: dict[str, Any] = {}
+    device: Literal["gpu", "cpu"] = "gpu"
+    tensor_parallel: Count = 1
+    replicas: CountOrZero = 0  # 0: as many as the cluster holds
+    base_url: str = ""
+    concurrency: Count = 16
+    timeout: Seconds = 120
+    retries: CountOrZero = 4
+
+    @property
+    def gpus(self) -> int:
+        needs_none = self.device == "cpu" or self.engine in ("openai", "none")
+        return 0 if needs_none else self.tensor_parallel
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if self.engine != "none" and not self.model:
+            raise ValueError("name a model")
+        url = urlsplit(self.base_url)
+        if self.engine == "openai" and not (url.scheme in ("http", "https") and url.hostname):
+            raise ValueError("the openai engine needs a base_url, such as http://HOST:8000/v1")
+        if url.username or url.password or url.query or "hf_token" in self.engine_args:
+            raise ValueError("settings are stored: put secrets in OPENAI_API_KEY or HF_TOKEN")
+        for name in ("model", "revision", "tensor_parallel_size"):
+            if name in self.engine_args:
+                raise ValueError(f"set {name.removesuffix('_size')} itself, not in engine_args")
+        return self
+
+
+class VoteSettings(Section):
+    method: Literal["samples", "one-pass"] = "samples"
+    samples: Annotated[int, Field(ge=1, le=1000)] = 20
+    temperature: Annotated[float, Field(ge=0, le=2)] = 1.0
+    context: bool = False
+
+
+class ExampleSettings(Section):
+    count: CountOrZero = 30
+    shared: bool = False
+    source: str = ""  # XML or a run folder; empty for the shipped cases
+    key: str = ""
+    warn_if_shipped: bool = False
+
+    @model_validator(mode="after")
+    def _source_with_key(self) -> Self:
+        if bool(self.source) != bool(self.key):
+            raise ValueError("give examples.source and examples.key together")
+        return self
+
+
+class SelectSettings(Section):
+    rule: Literal["thresholds", "majority", "probability", "context"] = "thresholds"
+    mode: Literal["strict", "lenient"] = "lenient"
+    essential_votes: Count = 2
+    supplementary_votes: Count = 1
+    supplementary_alone: bool = False
+    cut: Share = 0.5
+    weights: dict[str, float] = {}
+    intercept: float = 0.0
+    fitted_for: str = ""  # the classifier model that a fitted profile belongs to
+    fitted_on: list[str] = []  # content digests of the cases that it was fitted on
+
+
+class AnswerSettings(Section):
+    word_limit: Annotated[int, Field(ge=5)] = 75
+    max_evidence: CountOrZero = 0  # 0: the writer sees every selected sentence
+    append_citations: bool = True
+    temperature: Annotated[float, Field(ge=0, le=2)] = 0.0
+    max_tokens: Count = 256
+    align: str = ""  # a 2026 key whose answers are aligned to the notes
+
+
+class CheckSettings(Section):
+    enabled: bool = False
+    model: str = "cross-encoder/nli-deberta-v3-small"
+    revision: str = ""
+    threshold: Share = 0.5
+    batch_size: Count = 32
+
+
+class RunSettings(Section):
+    """How the work is done. None of this changes a result."""
+
+    shard_size: Count = 128
+    error_budget: Share = 0.05
+    errors_allowed: CountOrZero = 20
+    max_restarts: CountOrZero = 10
+    wait_seconds: Seconds = 1800
+    stall_seconds: Seconds = 7200
+
+
+class Settings(Section):
+    seed: int = 0
+    prompts: str = ""  # a folder whose templates replace the shipped ones
+    input: InputSettings = InputSettings()
+    question: QuestionSettings = QuestionSettings()
+    classifier: ModelSettings
+    vote: VoteSettings = VoteSettings()
+    examples: ExampleSettings = ExampleSettings()
+    select: SelectSettings = SelectSettings()
+    writer: ModelSettings
+    answer: AnswerSettings = AnswerSettings()
+    check: CheckSettings = CheckSettings()
+    run: RunSettings = RunSettings()
+
+    @property
+    def casts_votes(self) -> bool:
+        return self.classifier.engine != "cross-encoder"
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        for name, model, own in (
+            ("classifier", self.classifier, "cross-encoder"),
+            ("writer", self.writer, "none"),
+        ):
+            if model.engine not in ("vllm", "openai", own) and ":" not in model.engine:
+                raise ValueError(f"{name}.engine must be vllm, openai or {own}")
+        select = self.select
+        if select.fitted_for not in ("", self.classifier.model):
+            raise ValueError(
+                f"this profile's selection was fitted for {select.fitted_for}, not "
+                f"{self.classifier.model}; fit one for that model with `ehrqa calibrate`"
+            )
+        if select.rule in ("thresholds", "majority") and not self.casts_votes:
+            raise ValueError("a cross-encoder casts no votes: use select.rule=probability")
+        if select.rule == "thresholds" and select.essential_votes > self.vote.samples:
+            raise ValueError("select.essential_votes is above vote.samples, so nothing can pass")
+        if select.rule == "context" and not select.weights:
+            raise ValueError("select.rule=context needs weights from `ehrqa calibrate`")
+        return self

@@ -1,0 +1,58 @@
+"""What the phases ask of a language model."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from ehrqa.errors import RunError
+from ehrqa.records import Reason
+
+Prompt = tuple[str, ...]
+"""One user message in parts, the most widely shared first, so that engines can cache them."""
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """Asks for text, or with `choices` for votes on which of them the reply starts with."""
+
+    prompt: Prompt
+    seed: int
+    temperature: float
+    max_tokens: int = 1
+    choices: tuple[str, ...] = ()
+    samples: int = 1
+    one_pass: bool = False  # log-probabilities will do in place of samples
+
+
+@dataclass(slots=True)
+class Reply:
+    text: str = ""
+    cut: bool = False  # the text stopped at max_tokens
+    logprobs: list[float] | None = None  # per choice, over the whole vocabulary, before temperature
+    votes: list[int] | None = None  # per choice; samples that were no choice are left out
+    failure: Reason | None = None
+    prompt_tokens: int = 0
+    cached_tokens: int = 0
+    output_tokens: int = 0
+
+
+class EngineDied(RunError):
+    """The engine cannot serve any more requests, but a new one might."""
+
+
+class Engine(Protocol):
+    def complete(self, requests: Sequence[Request]) -> list[Reply]:
+        """One reply per request, in order. Several threads may call this at once.
+
+        A bad request gets a reply with a failure. RunError is for what would fail them all.
+        """
+
+
+def count_usage(replies: Sequence[Reply]) -> Counter[str]:
+    return Counter(
+        requests=len(replies),
+        prompt_tokens=sum(reply.prompt_tokens for reply in replies),
+        cached_tokens=sum(reply.cached_tokens for reply in replies),
+        output_tokens=sum(reply.output_tokens for reply in replies),
+    )

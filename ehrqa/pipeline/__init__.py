@@ -1,0 +1,1 @@
+"""The phases on Ray Data, and the run folder that they write."""

@@ -1,0 +1,176 @@
+"""Files that are local, on s3:// or on gs://, through pyarrow's file systems."""
+
+import json
+import os
+import posixpath
+import re
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path, PurePosixPath
+from typing import Any, BinaryIO, Self, cast
+
+import pyarrow as pa
+from pyarrow import fs
+
+from ehrqa.errors import InputError
+
+_WILDCARD = re.compile(r"[*?[]")
+
+
+def shipped(name: str) -> Path:
+    """Data that lies inside the package in a wheel, and beside it in a checkout."""
+    package = Path(__file__).parent
+    return package / name if (package / name).exists() else package.parent / name
+
+
+@cache
+def _file_system(bucket_uri: str) -> fs.FileSystem:
+    return fs.FileSystem.from_uri(bucket_uri)[0] if bucket_uri else fs.LocalFileSystem()
+
+
+@dataclass(frozen=True, order=True)
+class Location:
+    """A file or folder. It holds no credentials: each process finds its own."""
+
+    scheme: str  # empty for a local path
+    path: str
+    options: str = ""  # a URI's query, such as ?endpoint_override=...
+
+    @classmethod
+    def of(cls, where: str | os.PathLike[str]) -> Self:
+        scheme, separator, rest = os.fspath(where).partition("://")
+        if not separator:
+            return cls("", Path(where).expanduser().resolve().as_posix())
+        if scheme not in ("s3", "gs") or "@" in rest.partition("/")[0]:
+            raise InputError("a location must be a path, s3://BUCKET/... or gs://BUCKET/...")
+        parts = re.fullmatch(r"(.*?)(\?\w+=.*)?", rest, re.DOTALL)
+        assert parts
+        return cls(scheme, parts[1].rstrip("/"), parts[2] or "")
+
+    def __str__(self) -> str:
+        return f"{self.scheme}://{self.path}" if self.scheme else self.path
+
+    def __truediv__(self, name: str) -> Self:
+        return self._at(posixpath.join(self.path, name))
+
+    def _at(self, path: str) -> Self:
+        return type(self)(self.scheme, path, self.options)
+
+    @property
+    def name(self) -> str:
+        return posixpath.basename(self.path)
+
+    @property
+    def suffix(self) -> str:
+        """The ending in lower case, looking past `.gz`."""
+        return PurePosixPath(self.name.lower().removesuffix(".gz")).suffix
+
+    @property
+    def file_system(self) -> fs.FileSystem:
+        bucket = self.path.partition("/")[0]
+        return _file_system(f"{self.scheme}://{bucket}{self.options}" if self.scheme else "")
+
+    def info(self) -> fs.FileInfo:
+        return self.file_system.get_file_info(self.path)
+
+    def is_file(self) -> bool:
+        return bool(self.info().is_file)
+
+    def is_folder(self) -> bool:
+        return bool(self.info().type == fs.FileType.Directory)
+
+    def children(self, *, recursive: bool = False) -> list[Self]:
+        """The files in a folder, without hidden ones."""
+        selector = fs.FileSelector(self.path, allow_not_found=True, recursive=recursive)
+        return sorted(
+            self._at(info.path)
+            for info in self.file_system.get_file_info(selector)
+            if info.is_file and "/." not in info.path[len(self.path) :]
+        )
+
+    def expand(self) -> list[Self]:
+        """The files that a file, folder or glob names."""
+        if self.is_file():
+            return [self]
+        found = self.children(recursive=True)
+        if not found and (wildcard := _WILDCARD.search(self.path)):
+            root = self._at(posixpath.dirname(self.path[: wildcard.start()]))
+            deep = "**" in self.path
+            pattern = self.path.replace("**/", "*")
+            found = [
+                file
+                for file in root.children(recursive=deep or "/" in self.path[wildcard.start() :])
+                if fnmatchcase(file.path, pattern)
+                and (deep or file.path.count("/") == pattern.count("/"))
+            ]
+        if not found:
+            raise InputError(f"{self}: no such file, or no files there")
+        return found
+
+    @contextmanager
+    def open(self) -> Iterator[BinaryIO]:
+        """Stream the bytes, unpacking `.gz`."""
+        if not self.is_file():
+            raise InputError(f"{self}: no such file")
+        packed = "gzip" if self.name.lower().endswith(".gz") else None
+        try:
+            with self.file_system.open_input_stream(self.path, compression=packed) as stream:
+                yield cast(BinaryIO, stream)
+        except OSError as error:
+            raise InputError(f"{self} cannot be read: {error}") from None
+
+    def open_seekable(self) -> pa.NativeFile:
+        return self.file_system.open_input_file(self.path)
+
+    def read_text(self) -> str:
+        with self.open() as stream:
+            try:
+                return stream.read().decode("utf-8-sig")
+            except UnicodeDecodeError:
+                raise InputError(f"{self} is not UTF-8 text; save it as UTF-8") from None
+
+    def read_json(self) -> Any:
+        try:
+            return json.loads(self.read_text())
+        except json.JSONDecodeError as error:
+            raise InputError(f"{self}, line {error.lineno}: not valid JSON ({error.msg})") from None
+        except RecursionError:
+            raise InputError(f"{self}: JSON is nested too deeply") from None
+
+    @contextmanager
+    def create(self) -> Iterator[BinaryIO]:
+        """Stream to a file that appears whole or not at all."""
+        draft = self._at(posixpath.dirname(self.path)) / f".{uuid.uuid4().hex}.partial"
+        try:
+            if self.scheme:
+                with self.file_system.open_output_stream(draft.path, compression=None) as stream:
+                    yield cast(BinaryIO, stream)
+            else:
+                Path(self.path).parent.mkdir(parents=True, exist_ok=True)
+                with Path(draft.path).open("wb") as file:
+                    yield file
+                    file.flush()
+                    os.fsync(file.fileno())
+            self.file_system.move(draft.path, self.path)
+        except BaseException:
+            draft.delete()
+            raise
+
+    def write(self, data: bytes) -> None:
+        """Write a file whole or not at all."""
+        if self.scheme:  # An object appears only once its upload completes.
+            with self.file_system.open_output_stream(self.path, compression=None) as stream:
+                stream.write(data)
+        else:
+            with self.create() as file:
+                file.write(data)
+
+    def delete(self) -> None:
+        if self.is_file():
+            self.file_system.delete_file(self.path)
+        elif self.is_folder():
+            self.file_system.delete_dir(self.path)
