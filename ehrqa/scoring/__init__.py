@@ -1,0 +1,1 @@
+"""Scores as the ArchEHR-QA shared task computes them."""
