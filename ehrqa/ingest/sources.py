@@ -1,9 +1,11 @@
 """What the readers of tables, text folders and FHIR yield."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from ehrqa.records import Record
+from ehrqa.records import Reason, Record, one_line
+from ehrqa.storage import Location
 
 
 class Question(Record):
@@ -16,6 +18,7 @@ class Question(Record):
     note: str | None = None
     sentences: list[str] | None = None
     failure: str | None = None  # a Reason, for a row that has an id but is otherwise unreadable
+    problem: str | None = None  # the place and cause of that failure, safe to print
 
 
 class Note(Record):
@@ -39,3 +42,21 @@ class Skipped:
     """Something left out on purpose. The summary counts these by reason."""
 
     reason: str
+
+
+def unreadable(
+    file: Location, line: int, problem: str, case_id: str | None, patient_id: str | None = None
+) -> Question:
+    """A failed question. One without an id is named after its place, so that it is still seen."""
+    return Question(
+        case_id=case_id or f"{file.name[-200:]}:{line}",
+        patient_id=patient_id,
+        failure=Reason.UNREADABLE,
+        problem=problem,
+    )
+
+
+def is_listed(names: Iterable[str], excluded: Iterable[str]) -> bool:
+    """Whether an exclusion setting names any of these, whatever their case and spacing."""
+    listed = {one_line(name).casefold() for name in excluded}
+    return any(name and one_line(name).casefold() in listed for name in names)

@@ -1,0 +1,80 @@
+"""A case as a FHIR R4 Communication: a draft for a clinician to read, never a sent message."""
+
+import re
+from typing import Any
+
+from ehrqa.records import AnswerSentence, Case, Sentence
+
+# These name things; nothing is served there. docs/inputs.md defines them.
+_BASE = "https://ehrqa.invalid/fhir"
+_ID = r"[A-Za-z0-9.-]{1,64}"
+_NOTE_TYPES = ("DocumentReference", "DiagnosticReport")
+_FORBIDDEN_IN_STRINGS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+
+
+def communication(case: Case) -> dict[str, Any]:
+    resource: dict[str, Any] = {
+        "resourceType": "Communication",
+        "identifier": [{"system": f"{_BASE}/case-id", "value": _string(case.case_id)}],
+        "status": "preparation" if case.status == "answered" else "not-done",
+    }
+    if case.case_id.startswith("Communication/"):
+        resource["inResponseTo"] = [_reference(case.case_id, "Communication")]
+    if case.patient_id:
+        resource["subject"] = _reference(case.patient_id, "Patient")
+        resource["recipient"] = [_reference(case.patient_id, "Patient")]
+    if case.status != "answered":
+        reason = str(case.failure or case.status)
+        resource["statusReason"] = {
+            "coding": [{"system": f"{_BASE}/CodeSystem/no-draft-reason", "code": reason}],
+            "text": reason.replace("_", " "),
+        }
+        return resource
+    sentences = {sentence.id: sentence for sentence in case.sentences}
+    cited = (sentences[citation] for part in case.answer for citation in part.citations)
+    if note_ids := dict.fromkeys(sentence.note_id for sentence in cited if sentence.note_id):
+        resource["about"] = [_reference(note_id, *_NOTE_TYPES) for note_id in note_ids]
+    resource["payload"] = [
+        {
+            "extension": [_answer_sentence(part, sentences) for part in case.answer],
+            "contentString": _string(case.answer_text),
+        }
+    ]
+    return resource
+
+
+def _answer_sentence(part: AnswerSentence, sentences: dict[str, Sentence]) -> dict[str, Any]:
+    return {
+        "url": f"{_BASE}/StructureDefinition/answer-sentence",
+        "extension": [
+            {"url": "text", "valueString": _string(part.dated_text)},
+            {"url": "check", "valueCode": part.check},
+            *(_citation(sentences[citation]) for citation in part.citations),
+        ],
+    }
+
+
+def _citation(sentence: Sentence) -> dict[str, Any]:
+    parts = (
+        ("sentenceId", "valueString", _string(sentence.id)),
+        ("quote", "valueString", _string(sentence.text)),
+        ("note", "valueReference", sentence.note_id and _reference(sentence.note_id, *_NOTE_TYPES)),
+        ("date", "valueDate", sentence.date),
+        ("start", "valueInteger", sentence.start),
+        ("end", "valueInteger", sentence.end),
+    )
+    given = [{"url": url, kind: value} for url, kind, value in parts if value not in (None, "")]
+    return {"url": "citation", "extension": given}
+
+
+def _reference(name: str, *types: str) -> dict[str, Any]:
+    """A name without one of these types before it is taken for an id of the first."""
+    kind, slash, rest = name.partition("/")
+    kind, bare = (kind, rest) if slash and kind in types else (types[0], name)
+    if re.fullmatch(_ID, bare):
+        return {"reference": f"{kind}/{bare}"}
+    return {"type": kind, "identifier": {"value": _string(name)}}
+
+
+def _string(text: str) -> str:
+    return _FORBIDDEN_IN_STRINGS.sub(" ", text).strip()
