@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-_RESAMPLES = 2000
+from ehrqa.scoring.intervals import bootstrap
 
 
 class Counts(NamedTuple):
@@ -30,10 +30,14 @@ def _points(part: float, whole: float) -> float:
     return 100 * part / whole if whole else 0.0
 
 
+def f1(hits: float, predicted: float, gold: float) -> float:
+    return _points(2 * hits, predicted + gold)
+
+
 def micro(counts: Sequence[Counts]) -> PRF:
     """Pool the cases, so that every sentence weighs the same."""
     hits, predicted, gold = (sum(case[field] for case in counts) for field in range(3))
-    return PRF(_points(hits, predicted), _points(hits, gold), _points(2 * hits, predicted + gold))
+    return PRF(_points(hits, predicted), _points(hits, gold), f1(hits, predicted, gold))
 
 
 def macro(counts: Sequence[Counts]) -> PRF:
@@ -43,14 +47,5 @@ def macro(counts: Sequence[Counts]) -> PRF:
 
 
 def bootstrap_f1(counts: Sequence[Counts], seed: int = 0) -> tuple[float, float]:
-    """A 95% percentile interval of micro-F1, from drawing whole cases with replacement."""
-    if not counts:
-        return 0.0, 0.0
-    table = np.array(sorted(counts))  # sorted, so that the order of the cases changes nothing
-    generator = np.random.default_rng(abs(seed))
-    totals = (
-        Counts(*table[generator.integers(len(table), size=len(table))].sum(axis=0).tolist())
-        for _ in range(_RESAMPLES)
-    )
-    low, high = np.percentile([micro([total]).f1 for total in totals], [2.5, 97.5])
-    return float(low), float(high)
+    """A 95% interval of micro-F1 over cases."""
+    return bootstrap(counts, lambda totals: f1(*totals), seed)
