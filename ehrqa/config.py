@@ -1,6 +1,9 @@
 """Every setting, validated. docs/settings.md describes them."""
 
+import re
 import zoneinfo
+from contextlib import suppress
+from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
@@ -28,6 +31,7 @@ class InputSettings(Section):
     note_columns: dict[NoteColumn, str] = {}
     encoding: str = "utf-8"
     timezone: str = "UTC"
+    date_format: str = ""  # as for strptime, for dates such as 01/02/2024
     exclude_types: list[str] = []
     exclude_security_labels: list[str] = []
     sentence_budget: Annotated[int, Field(ge=1, le=5000)] = 200
@@ -40,6 +44,15 @@ class InputSettings(Section):
         except LookupError:
             raise ValueError("unknown encoding; try utf-8, cp1252 or utf-16") from None
         return name
+
+    @field_validator("date_format")
+    @classmethod
+    def _names_a_day(cls, form: str) -> str:
+        day = datetime(2024, 11, 25, tzinfo=UTC)
+        with suppress(ValueError, re.error):
+            if not form or datetime.strptime(day.strftime(form), form).date() == day.date():
+                return form
+        raise ValueError("give the day, month and year as for strptime, such as %m/%d/%Y")
 
     @field_validator("timezone")
     @classmethod
@@ -133,7 +146,7 @@ class SelectSettings(Section):
 
 
 class AnswerSettings(Section):
-    word_limit: Annotated[int, Field(ge=5)] = 75
+    word_limit: Annotated[int, Field(ge=10)] = 75
     max_evidence: CountOrZero = 0  # 0: the writer sees every selected sentence
     append_citations: bool = True
     temperature: Annotated[float, Field(ge=0, le=2)] = 0.0
@@ -145,7 +158,7 @@ class CheckSettings(Section):
     enabled: bool = False
     model: str = "cross-encoder/nli-deberta-v3-small"
     revision: str = ""
-    threshold: Share = 0.5
+    threshold: Share = 0.3
     batch_size: Count = 32
 
 

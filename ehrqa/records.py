@@ -34,8 +34,26 @@ class Reason(StrEnum):
     NOTE_OWNER_UNKNOWN = "note_owner_unknown"
     NOTE_AMBIGUOUS = "note_ambiguous"
     PROMPT_TOO_LONG = "prompt_too_long"
+    NO_LABEL = "no_label"
     ENGINE_ERROR = "engine_error"
     INTERNAL_ERROR = "internal_error"
+
+
+CURES: dict[str, str] = {
+    Reason.NO_SENTENCES: "The case has no note text.",
+    Reason.NO_QUESTION: "The case has neither a question nor a narrative.",
+    Reason.UNREADABLE: "A field of the record, such as a date or a sentence id, cannot be read.",
+    Reason.TOO_LARGE: "The case is past a size limit; docs/inputs.md lists them.",
+    Reason.NO_NOTES: "No usable note of this patient dates from before the question.",
+    Reason.NOTE_NOT_FOUND: "No note has this note_id, or it is another patient's.",
+    Reason.NOTE_OWNER_UNKNOWN: "The notes do not say whose they are. To match on note_id alone, "
+    'set input.columns.patient_id="".',
+    Reason.NOTE_AMBIGUOUS: "Different notes share one note_id.",
+    Reason.PROMPT_TOO_LONG: "Raise the model's max_model_len, then use --retry-failed.",
+    Reason.NO_LABEL: "The model did not reply with a label; try another model or prompt.",
+    Reason.ENGINE_ERROR: "The model gave no reply; use --retry-failed.",
+    Reason.INTERNAL_ERROR: "ehrqa hit an error on this case; Ray's worker log says where.",
+}
 
 
 class Record(BaseModel):

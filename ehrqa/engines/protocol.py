@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ehrqa.errors import RunError
 from ehrqa.records import Reason
 
@@ -49,10 +52,28 @@ class Engine(Protocol):
         """
 
 
-def count_usage(replies: Sequence[Reply]) -> Counter[str]:
-    return Counter(
-        requests=len(replies),
-        prompt_tokens=sum(reply.prompt_tokens for reply in replies),
-        cached_tokens=sum(reply.cached_tokens for reply in replies),
-        output_tokens=sum(reply.output_tokens for reply in replies),
-    )
+class PairModel(Protocol):
+    """Scores pairs of texts."""
+
+    labels: list[str]
+
+    def logits(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float64]:
+        """One row per pair and one column per label."""
+
+
+class Metered:
+    """An engine that adds up what its requests cost."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self.usage: Counter[str] = Counter()
+
+    def complete(self, requests: Sequence[Request]) -> list[Reply]:
+        replies = self._engine.complete(requests)
+        self.usage.update(
+            requests=len(replies),
+            prompt_tokens=sum(reply.prompt_tokens for reply in replies),
+            cached_tokens=sum(reply.cached_tokens for reply in replies),
+            output_tokens=sum(reply.output_tokens for reply in replies),
+        )
+        return replies

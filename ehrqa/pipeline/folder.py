@@ -28,15 +28,18 @@ class Manifest(BaseModel):
     chain: dict[Phase, str]  # each phase's current fingerprint
     input_digest: str = ""
     cases: int = 0
-    shard_size: int = 1
+    shard_sizes: dict[str, int] = {}  # in cases, by the prepare phase's fingerprint
     shards: list[str] | None = None  # fixed by the prepare phase
     skipped: dict[str, int] = {}  # input that was left out, by reason
     prompts: dict[str, str] = {}
     models: dict[str, str] = {}  # name to revision
     packages: dict[str, str] = {}
     example_cases: list[str] = []  # content digests of the cases that gave examples
-    seconds: dict[str, float] = {}  # by fingerprint, summed over attempts
     error: str | None = None  # why the last attempt stopped
+
+    @property
+    def shard_size(self) -> int:
+        return self.shard_sizes[self.chain["prepare"]]
 
 
 class RunFolder:

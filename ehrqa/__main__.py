@@ -1,0 +1,3 @@
+from ehrqa.cli import main
+
+main()

@@ -1,0 +1,93 @@
+"""Check each written sentence, rewrite once, and quote the evidence for what still fails."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from ehrqa.answer.checker import Checker, Claim, Verdict
+from ehrqa.answer.quoting import length, quote
+from ehrqa.engines.protocol import Prompt
+from ehrqa.prompting import render
+from ehrqa.records import AnswerSentence, Case
+
+OVER_LIMIT = "over_limit"
+
+
+@dataclass
+class Attempt:
+    """An answer while it is being written."""
+
+    case: Case
+    evidence: dict[str, str]
+    prompt: Prompt
+    sentences: list[AnswerSentence] = field(default_factory=list)
+    verdicts: dict[str, Verdict] = field(default_factory=dict)  # by sentence text
+    problem: str | None = None  # what made the first draft need a rewrite
+
+
+def verify(
+    attempts: Sequence[Attempt],
+    checker: Checker,
+    write: Callable[[Sequence[Attempt]], None],
+    template: str,
+    limit: int,
+) -> None:
+    """Leave each attempt with sentences that are supported or quoted and that fit, or none."""
+    _review(attempts, checker)
+    first_drafts = [{sentence.text for sentence in attempt.sentences} for attempt in attempts]
+    faulty = [attempt for attempt in attempts if _ask_for_rewrite(attempt, template, limit)]
+    if faulty:
+        write(faulty)
+        _review(faulty, checker)
+    for attempt, first_draft in zip(attempts, first_drafts, strict=True):
+        settled = _settle(attempt, first_draft)
+        attempt.sentences = settled if length(settled) <= limit else []
+
+
+def _review(attempts: Sequence[Attempt], checker: Checker) -> None:
+    new = [(a, s) for a in attempts for s in a.sentences if s.text not in a.verdicts]
+    verdicts = checker.review([Claim(s.text, s.citations, a.evidence) for a, s in new])
+    for (attempt, sentence), verdict in zip(new, verdicts, strict=True):
+        attempt.verdicts[sentence.text] = verdict
+
+
+def _ask_for_rewrite(attempt: Attempt, template: str, limit: int) -> bool:
+    problems = []
+    for sentence in attempt.sentences:
+        verdict = attempt.verdicts[sentence.text]
+        if not verdict.supported:
+            problems.append(f'- "{sentence.text}" {verdict.explanation}')
+            attempt.problem = attempt.problem or verdict.problem
+    if (words := length(attempt.sentences)) > limit:
+        problems.append(f"- It has {words} words, and the limit is {limit}.")
+        attempt.problem = attempt.problem or OVER_LIMIT
+    if problems:
+        attempt.prompt = render(
+            template,
+            request="".join(attempt.prompt),
+            draft="\n".join(f"{s.text} |{','.join(s.citations)}|" for s in attempt.sentences),
+            problems="\n".join(problems),
+        )
+    return bool(problems)
+
+
+def _settle(attempt: Attempt, first_draft: set[str]) -> list[AnswerSentence]:
+    settled: list[AnswerSentence] = []
+    for sentence in attempt.sentences:
+        verdict = attempt.verdicts[sentence.text]
+        if verdict.supported:
+            sentence.citations = verdict.citations
+            if sentence.text in first_draft:
+                sentence.check = "moved" if verdict.problem else "supported"
+                sentence.problem = verdict.problem
+            else:
+                sentence.check, sentence.problem = "rewritten", attempt.problem
+            settled.append(sentence)
+            continue
+        if not sentence.citations:  # Nothing to quote in its place, and the loss must show.
+            return []
+        cited = [s for s in attempt.case.evidence if s.id in sentence.citations]
+        for quotation in quote(attempt.case, cited):
+            if all(quotation.text != earlier.text for earlier in settled):
+                quotation.check, quotation.problem = "replaced", verdict.problem
+                settled.append(quotation)
+    return settled

@@ -1,0 +1,105 @@
+"""From each case's evidence to its stored answer."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from ehrqa.answer.checker import Checker
+from ehrqa.answer.citations import read_draft
+from ehrqa.answer.quoting import best_first, fits, length, quote_best
+from ehrqa.answer.verifying import Attempt, verify
+from ehrqa.config import Settings
+from ehrqa.engines.protocol import Engine, Prompt, Request
+from ehrqa.hashing import seed_for
+from ehrqa.prompting import render
+from ehrqa.records import AnswerSentence, Case, Sentence, one_line
+
+
+def needs_writer(case: Case, settings: Settings) -> bool:
+    has_writer = settings.writer.engine != "none"
+    return has_writer and not case.failure and not fits(case, settings.answer.word_limit)
+
+
+def evidence_texts(sentences: Sequence[Sentence]) -> dict[str, str]:
+    """Sentences by id, as the writer and the checker see them."""
+    return {s.id: one_line(f"({s.date}) {s.text}" if s.date else s.text) for s in sentences}
+
+
+@dataclass(frozen=True)
+class Writer:
+    settings: Settings
+    templates: Mapping[str, str]
+    engine: Engine | None = None
+    checker: Checker | None = None
+
+    def answer(self, cases: Sequence[Case]) -> None:
+        long_cases = []
+        for case in cases:
+            if needs_writer(case, self.settings):
+                long_cases.append(case)
+            elif case.evidence:
+                quote_best(case, self.settings.answer.word_limit)
+        if long_cases:
+            self.summarise(long_cases)
+        for case in cases:
+            if case.answer and self.settings.answer.append_citations:
+                cited = {i for sentence in case.answer for i in sentence.citations}
+                case.appended_citations = [s.id for s in case.evidence if s.id not in cited]
+
+    def summarise(self, cases: Sequence[Case]) -> None:
+        limit = self.settings.answer.word_limit
+        attempts = [self.first_attempt(case) for case in cases]
+        self._write(attempts)
+        if self.checker:
+            usable = [attempt for attempt in attempts if attempt.sentences]
+            verify(usable, self.checker, self._write, self.templates["revise"], limit)
+        for attempt in attempts:
+            if not attempt.case.failure:
+                _store(attempt, limit)
+
+    def first_attempt(self, case: Case) -> Attempt:
+        best = {s.id for s in best_first(case.evidence)[: self.settings.answer.max_evidence or None]}
+        evidence = evidence_texts([s for s in case.evidence if s.id in best])
+        prompt = render(
+            self.templates["write"],
+            word_limit=str(self.settings.answer.word_limit),
+            question=one_line(case.asked),
+            narrative=one_line(case.narrative),
+            # The note's own pipes would read as citations.
+            evidence="\n".join(f"{text.replace('|', '/')} |{i}|" for i, text in evidence.items()),
+        )
+        return Attempt(case, evidence, prompt)
+
+    def request(self, case: Case, prompt: Prompt) -> Request:
+        return Request(
+            prompt,
+            seed=seed_for(self.settings.seed, case.case_id, "answer"),
+            temperature=self.settings.answer.temperature,
+            max_tokens=self.settings.answer.max_tokens,
+        )
+
+    def _write(self, attempts: Sequence[Attempt]) -> None:
+        """Fill in each attempt's sentences. A rewrite that fails leaves the first draft."""
+        assert self.engine
+        replies = self.engine.complete([self.request(a.case, a.prompt) for a in attempts])
+        for attempt, reply in zip(attempts, replies, strict=True):
+            if reply.failure and not attempt.sentences:
+                attempt.case.failure = reply.failure
+            draft = read_draft(reply.text, attempt.evidence, cut=reply.cut)
+            attempt.case.dropped_citations += draft.dropped_ids
+            attempt.sentences = draft.sentences or attempt.sentences
+
+
+def _store(attempt: Attempt, limit: int) -> None:
+    case = attempt.case
+    cited = [sentence for sentence in attempt.sentences if sentence.citations]
+    kept: list[AnswerSentence] = list(cited)
+    while length(kept) > limit:
+        kept.pop()
+    if kept:
+        case.answer, case.method, case.shortened = kept, "written", len(kept) < len(cited)
+        return
+    quote_best(case, limit)
+    case.method = "fallback"
+    if attempt.problem:
+        for sentence in case.answer:
+            sentence.check, sentence.problem = "replaced", attempt.problem

@@ -1,0 +1,88 @@
+"""ehrqa run, plan and demo."""
+
+import tempfile
+import textwrap
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from ehrqa import api
+from ehrqa.errors import RunError
+
+set_option = click.option(
+    "--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Change a setting; repeatable."
+)
+
+
+def _run_options(*, needs_out: bool) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    options = [
+        click.argument("source", metavar="INPUT"),
+        click.option("--out", required=needs_out, metavar="RUN", help="The run folder: a path, s3:// or gs://."),
+        click.option("--notes", metavar="PATH", help="Notes for a table of questions."),
+        click.option(
+            "--profile",
+            default="laptop",
+            metavar="NAME|FILE.toml",
+            help="laptop (the default), paper, cluster, smoke or a file.",
+        ),
+        set_option,
+        click.option("--sample", type=click.IntRange(1), metavar="N", help="Pilot on N seeded cases."),
+        click.option("--retry-failed", is_flag=True, help="Redo the cases that failed."),
+    ]
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+@click.command()
+@_run_options(needs_out=True)
+def run(source: str, out: str, assignments: tuple[str, ...], **options: Any) -> None:
+    """Answer the questions in INPUT. Repeat the command to resume.
+
+    INPUT is a file, folder or glob: ArchEHR-QA XML, a table of questions, or FHIR Communications.
+    """
+    from ehrqa.pipeline.summary import format_summary
+    from ehrqa.profiles import parse_overrides
+
+    summary = api.run(source, out, settings=parse_overrides(assignments), **options).summary()
+    click.echo(format_summary(summary))
+    if summary["failed"] == summary["cases"]:
+        raise RunError("every case failed; the summary gives the reasons")
+
+
+@click.command()
+@_run_options(needs_out=False)
+def plan(
+    source: str, notes: str | None, profile: str, assignments: tuple[str, ...], sample: int | None, **_: Any
+) -> None:
+    """Check input and settings, and size the run, without a model."""
+    from ehrqa.pipeline.plan import describe_plan
+    from ehrqa.profiles import load_settings, parse_overrides
+
+    settings = load_settings(profile, parse_overrides(assignments))
+    click.echo(describe_plan(source, notes, settings, sample))
+
+
+@click.command()
+@click.option("--out", metavar="RUN", help="Keep the run folder here.")
+def demo(out: str | None) -> None:
+    """Answer three invented cases on this machine, and print the answers."""
+    from ehrqa.outputs.rows import cited_lines
+    from ehrqa.pipeline.folder import RunFolder
+    from ehrqa.storage import shipped
+
+    with tempfile.TemporaryDirectory() as scratch:
+        finished = api.run(shipped("prompts/demo/archehr-qa.xml"), out or scratch)
+        for case in RunFolder(finished.path).cases():
+            click.secho(f"\n{case.question}", bold=True)
+            lines = cited_lines(case) or [f"({case.failure or 'no evidence found'})"]
+            if case.appended_citations:
+                lines.append(f"Also selected, but not quoted: [{', '.join(case.appended_citations)}]")
+            for line in lines:
+                click.echo(textwrap.fill(line, 96, initial_indent="  ", subsequent_indent="    "))
+    click.echo("\nThese cases are invented. Numbers cite note sentences; a clinician reviews drafts.")

@@ -1,0 +1,112 @@
+"""vLLM in this process. One thread steps the engine, so that requests from many shards mix."""
+
+import itertools
+import queue
+import threading
+from collections.abc import Sequence
+from concurrent.futures import Future
+from typing import Any
+
+from vllm import LLM, SamplingParams
+from vllm.sampling_params import RequestOutputKind
+
+from ehrqa.config import ModelSettings
+from ehrqa.engines.chat_tokens import ChatTokens
+from ehrqa.engines.protocol import EngineDied, Reply, Request
+from ehrqa.errors import describe
+from ehrqa.records import Reason
+
+
+def engine_arguments(settings: ModelSettings) -> dict[str, Any]:
+    arguments = {
+        "model": settings.model,
+        "revision": settings.revision or None,
+        "tokenizer_revision": settings.revision or None,
+        "tensor_parallel_size": settings.tensor_parallel,
+        "enable_prefix_caching": True,
+        "generation_config": "vllm",  # or the model's own sampling defaults would win
+    }
+    if settings.tensor_parallel > 1:
+        # The actor already holds the GPUs; vLLM's Ray executor would wait for more.
+        arguments["distributed_executor_backend"] = "mp"
+    return arguments | settings.engine_args
+
+
+def sampling_params(request: Request, choice_ids: list[int]) -> SamplingParams:
+    # Token ids go in and come out, so the engine never holds text that it could log.
+    options: dict[str, Any] = {"detokenize": False, "output_kind": RequestOutputKind.FINAL_ONLY}
+    if choice_ids:
+        options["logprob_token_ids"] = choice_ids
+    if request.one_pass or request.temperature == 0:
+        options["temperature"] = 0
+    else:
+        options.update(temperature=request.temperature, seed=request.seed, n=request.samples)
+    if choice_ids and not request.one_pass:
+        options["allowed_token_ids"] = choice_ids
+    return SamplingParams(max_tokens=request.max_tokens, **options)
+
+
+class VllmEngine:
+    def __init__(self, settings: ModelSettings) -> None:
+        self.llm = LLM(**engine_arguments(settings))
+        self._max_length = self.llm.llm_engine.model_config.max_model_len
+        self._tokens = ChatTokens(self.llm.get_tokenizer())
+        self._inbox: queue.SimpleQueue[tuple[list[int], SamplingParams, Future[Any]]]
+        self._inbox = queue.SimpleQueue()
+        threading.Thread(target=self._serve, daemon=True).start()
+
+    def complete(self, requests: Sequence[Request]) -> list[Reply]:
+        outputs = [self._submit(request) for request in requests]
+        return [
+            self._reply(request, output.result()) if output else Reply(failure=Reason.PROMPT_TOO_LONG)
+            for request, output in zip(requests, outputs, strict=True)
+        ]
+
+    def _submit(self, request: Request) -> Future[Any] | None:
+        ids = self._tokens.encode(request.prompt)
+        if len(ids) + request.max_tokens > self._max_length:
+            return None
+        output: Future[Any] = Future()
+        params = sampling_params(request, self._tokens.first_tokens(request.choices))
+        self._inbox.put((ids, params, output))
+        return output
+
+    def _serve(self) -> None:
+        engine = self.llm.llm_engine
+        waiting: dict[str, Future[Any]] = {}
+        names = map(str, itertools.count())
+        try:
+            while True:
+                while not waiting or not self._inbox.empty():
+                    ids, params, future = self._inbox.get()
+                    waiting[name := next(names)] = future
+                    engine.add_request(name, {"type": "token", "prompt_token_ids": ids}, params)
+                for output in engine.step():
+                    if output.finished:
+                        waiting.pop(output.request_id).set_result(output)
+        except Exception as error:
+            died = EngineDied(f"vLLM stopped: {describe(error)}")
+        for future in waiting.values():
+            future.set_exception(died)
+        while True:
+            self._inbox.get()[2].set_exception(died)
+
+    def _reply(self, request: Request, output: Any) -> Reply:
+        samples = output.outputs
+        if any(sample.finish_reason not in ("stop", "length") for sample in samples):
+            return Reply(failure=Reason.ENGINE_ERROR)
+        reply = Reply(
+            prompt_tokens=len(output.prompt_token_ids),
+            cached_tokens=output.num_cached_tokens or 0,
+            output_tokens=sum(len(sample.token_ids) for sample in samples),
+        )
+        if not request.choices:
+            reply.text = self._tokens.decode(list(samples[0].token_ids))
+            reply.cut = samples[0].finish_reason == "length"
+            return reply
+        choice_ids = self._tokens.first_tokens(request.choices)
+        reply.logprobs = [samples[0].logprobs[0][token].logprob for token in choice_ids]
+        if not request.one_pass and request.temperature > 0:
+            drawn = [sample.token_ids[0] for sample in samples]
+            reply.votes = [drawn.count(token) for token in choice_ids]
+        return reply

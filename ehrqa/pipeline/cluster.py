@@ -1,0 +1,132 @@
+"""Starting or joining Ray, and finding room on it for a model."""
+
+import logging
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import ray
+from ray._private import ray_constants
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+from ehrqa.config import ModelSettings
+from ehrqa.engines.loading import switch_off_telemetry
+from ehrqa.errors import InputError, RunError
+
+_MAX_CPUS_PER_MODEL = 8
+
+
+def connect() -> bool:
+    """Join the caller's Ray or the one at RAY_ADDRESS, or else start one. True if we started it."""
+    switch_off_telemetry()
+    if ray.is_initialized():
+        return False
+    # Without an address, Ray would look for whichever cluster was started last.
+    address = os.environ.get("RAY_ADDRESS") or "local"
+    options = {}
+    if address == "local":
+        # Ray's own switch for staying on loopback. It reads the variable once, at import.
+        os.environ[ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR] = "0"
+        ray_constants.ENABLE_RAY_CLUSTER = False
+        options["include_dashboard"] = False
+    try:
+        ray.init(address, log_to_driver=False, logging_level=logging.ERROR, **options)
+    except Exception as error:
+        raise RunError(f"could not start or join Ray at {address}: {error}") from None
+    return address == "local"
+
+
+@contextmanager
+def ray_session() -> Iterator[bool]:
+    """Connect, and afterwards leave Ray as it was."""
+    was_connected = ray.is_initialized()
+    try:
+        yield connect()
+    finally:
+        if not was_connected:
+            ray.shutdown()
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What one worker reserves. Ray places all of it on one node."""
+
+    cpus: int = 1
+    gpus: int = 0
+
+    def __str__(self) -> str:
+        count, unit = (self.gpus, "GPU") if self.gpus else (self.cpus, "CPU")
+        return f"{count} {unit}{'s' * (count > 1)} on one node"
+
+    def room(self) -> int:
+        """How many such workers the live nodes could hold."""
+        return sum(
+            int(min(node.get(unit, 0) // need for unit, need in self.bundle().items()))
+            for node in _node_resources()
+        )
+
+    def bundle(self) -> dict[str, int]:
+        return {"CPU": self.cpus} | ({"GPU": self.gpus} if self.gpus else {})
+
+
+def shape_of(model: ModelSettings) -> Shape:
+    if model.gpus or model.engine not in ("vllm", "cross-encoder"):
+        return Shape(gpus=model.gpus)
+    cpus = int(max((node.get("CPU", 0) for node in _node_resources()), default=0))
+    return Shape(cpus=min(max(cpus, 1), _MAX_CPUS_PER_MODEL))
+
+
+def check_fits(model: ModelSettings, role: str) -> None:
+    """For a Ray that cannot grow, where waiting is pointless."""
+    if not (shape := shape_of(model)).room():
+        raise InputError(
+            f"the {role} needs {shape}, and this machine has "
+            f"{ray.cluster_resources().get('GPU', 0):.0f}. Submit to a cluster, change "
+            f"{role}.tensor_parallel, or use --profile laptop"
+        )
+
+
+def wait_for(shape: Shape, purpose: str, seconds: float, say: Callable[[str], None]) -> None:
+    """Ask for one worker's room, which wakes an autoscaler, and give it back once it is there."""
+    request = ray.util.placement_group([shape.bundle()])
+    deadline = time.monotonic() + seconds
+    try:
+        patience = min(3, seconds)
+        while not request.wait(patience):
+            left = deadline - time.monotonic()
+            if left <= 0:
+                raise RunError(
+                    f"gave up after {seconds:.0f} s without {shape} for {purpose}. Add such a "
+                    "node, lower tensor_parallel, or raise run.wait_seconds"
+                )
+            say(f"Waiting for {shape} for {purpose}; giving up in {left:.0f} s")
+            patience = min(60, left)
+    finally:
+        ray.util.remove_placement_group(request)
+
+
+def on_other_nodes(check: Callable[[], None]) -> None:
+    """Run a check on each node but the driver's, and raise the first InputError."""
+
+    def attempt() -> str | None:
+        try:
+            check()
+        except InputError as error:
+            return str(error)
+        return None
+
+    here = ray.get_runtime_context().get_node_id()
+    task = ray.remote(num_cpus=0)(attempt)
+    results = [
+        task.options(scheduling_strategy=NodeAffinitySchedulingStrategy(node["NodeID"], True)).remote()
+        for node in ray.nodes()
+        if node["Alive"] and node["NodeID"] != here and node["Resources"].get("CPU")
+    ]
+    for problem in filter(None, ray.get(results)):
+        raise InputError(problem)
+
+
+def _node_resources() -> list[dict[str, float]]:
+    return [node["Resources"] for node in ray.nodes() if node["Alive"]]

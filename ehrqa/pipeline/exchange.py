@@ -1,0 +1,52 @@
+"""Regroups records by bucket through files in the run folder.
+
+Unlike a shuffle in Ray's object store, it survives a dead node or driver.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+import pyarrow as pa
+
+from ehrqa.records import Record
+from ehrqa.storage import Location
+
+R = TypeVar("R", bound=Record)
+_SCHEMA = pa.schema({"json": pa.large_string()})
+_FILE_BYTES = 128 << 20
+
+
+class Scatter:
+    """Writes Arrow files in which batch i holds bucket i."""
+
+    def __init__(self, folder: Location, name: str) -> None:
+        self._folder, self._name = folder, name
+        self._rows: defaultdict[int, list[str]] = defaultdict(list)
+        self._bytes = self._files = 0
+
+    def add(self, bucket: int, record: Record) -> None:
+        row = record.model_dump_json(exclude_defaults=True)
+        self._rows[bucket].append(row)
+        self._bytes += len(row)
+        if self._bytes > _FILE_BYTES:
+            self.flush()
+
+    def flush(self) -> None:
+        if not self._rows:
+            return
+        buffer = pa.BufferOutputStream()
+        options = pa.ipc.IpcWriteOptions(compression="zstd")
+        with pa.ipc.new_file(buffer, _SCHEMA, options=options) as writer:
+            for bucket in range(max(self._rows) + 1):
+                writer.write_batch(pa.record_batch([self._rows.pop(bucket, [])], _SCHEMA))
+        (self._folder / f"{self._name}-{self._files:05}.arrow").write(buffer.getvalue().to_pybytes())
+        self._bytes, self._files = 0, self._files + 1
+
+
+def gather(files: Sequence[Location], bucket: int, kind: type[R]) -> Iterator[R]:
+    for file in files:
+        with file.open_seekable() as source:
+            reader = pa.ipc.open_file(source)
+            if bucket < reader.num_record_batches:
+                yield from map(kind.model_validate_json, reader.get_batch(bucket)[0].to_pylist())

@@ -1,0 +1,82 @@
+"""One driver per run folder. A killed driver leaves nothing to remove by hand."""
+
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
+
+import filelock
+
+from ehrqa.errors import InputError
+from ehrqa.storage import Location
+
+BEAT_SECONDS = 5.0
+_MISSED_BEATS = 4
+
+
+def hold(root: Location, say: Callable[[str], None]) -> AbstractContextManager[None]:
+    return _heartbeat(root, say) if root.scheme else _file_lock(root)
+
+
+def is_live(root: Location) -> bool:
+    if root.scheme:
+        beat = (root / ".heartbeat").info()
+        return bool(beat.is_file and time.time() - beat.mtime_ns / 1e9 < BEAT_SECONDS * _MISSED_BEATS)
+    try:
+        with filelock.FileLock(Path(root.path, ".lock"), timeout=0):
+            return False
+    except OSError as error:  # A folder that we may only read tells us nothing.
+        return isinstance(error, filelock.Timeout)
+
+
+def _refusal(root: Location) -> InputError:
+    return InputError(f"another run is using {root}; wait for it, stop it, or change --out")
+
+
+@contextmanager
+def _file_lock(root: Location) -> Iterator[None]:
+    """The system releases this lock when its process ends, however that happens."""
+    Path(root.path).mkdir(mode=0o770, parents=True, exist_ok=True)
+    lock = filelock.FileLock(Path(root.path, ".lock"))
+    try:
+        lock.acquire(timeout=1)  # Long enough for `status` to look and let go.
+    except filelock.Timeout:
+        raise _refusal(root) from None
+    try:
+        for leftover in Path(root.path).glob("**/.*.partial"):
+            leftover.unlink()
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def _heartbeat(root: Location, say: Callable[[str], None]) -> Iterator[None]:
+    """Object stores have no locks. Watching for a change needs no agreement between clocks."""
+    file = root / ".heartbeat"
+    if file.is_file():
+        say("Checking that the last run in this folder has stopped")
+        last = file.read_text()
+        for _ in range(_MISSED_BEATS):
+            time.sleep(BEAT_SECONDS)
+            if file.is_file() and file.read_text() != last:
+                raise _refusal(root)
+    stopped = threading.Event()
+
+    def beat() -> None:
+        while not stopped.wait(BEAT_SECONDS):
+            with suppress(OSError):
+                file.write(uuid.uuid4().hex.encode())
+
+    file.write(uuid.uuid4().hex.encode())
+    thread = threading.Thread(target=beat, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stopped.set()
+        thread.join()
+        with suppress(OSError):
+            file.delete()

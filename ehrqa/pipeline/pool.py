@@ -1,0 +1,117 @@
+"""Maps work over named items with Ray Data. Only names and counts pass through Ray."""
+
+import json
+import logging
+import os
+from collections import Counter
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+import ray
+
+from ehrqa.config import RunSettings
+from ehrqa.engines.protocol import EngineDied
+from ehrqa.errors import InputError, RunError, describe
+from ehrqa.pipeline.cluster import Shape
+
+Work = Callable[[str], Counter[str]]
+
+
+@dataclass(frozen=True)
+class Actors:
+    shape: Shape
+    count: int
+    shards_in_flight: int  # above 1, the next shard feeds the engine while the last one drains
+
+
+class _Worker:
+    """Errors go back as rows: Ray would log an exception, and its message could quote a record."""
+
+    def __init__(self, build: list["ray.ObjectRef"]) -> None:
+        self._work: Work | Exception
+        try:
+            self._work = ray.get(build[0])()
+        except Exception as error:
+            self._work = error
+
+    def __call__(self, batch: pa.Table) -> pa.Table:
+        return pa.table({"result": [self._attempt(item) for item in batch["item"].to_pylist()]})
+
+    def _attempt(self, item: str) -> str:
+        try:
+            if isinstance(self._work, Exception):
+                raise self._work
+            return json.dumps({"counts": self._work(item)})
+        except EngineDied as error:
+            logging.getLogger(__name__).error("%s", error)
+            os._exit(1)  # Ray replaces an actor only when its process ends.
+        except Exception as error:
+            return json.dumps({"error": describe(error), "input": isinstance(error, InputError)})
+
+
+def _task(batch: pa.Table, build: list["ray.ObjectRef"]) -> pa.Table:
+    return _Worker(build)(batch)
+
+
+def map_items(
+    items: Sequence[str], build: Callable[[], Work], run: RunSettings, actors: Actors | None = None
+) -> Generator[Counter[str], None, None]:
+    """Yield each item's counts as it finishes. `build` runs once per actor, or once per task."""
+    if not items:
+        return
+    # One block per item, so that no call gets part of a shard and every actor gets work.
+    dataset = ray.data.from_items(list(items), override_num_blocks=len(items))
+    _quieten(dataset.context)
+    dataset.context.execution_no_progress_timeout_s = run.stall_seconds
+    # By reference, so that examples stay out of the plan that Ray logs.
+    arguments = [[ray.put(build)]]
+    options: dict[str, Any] = {"batch_size": None, "batch_format": "pyarrow"}
+    if actors:
+        dataset.context.max_consecutive_actor_init_deaths = run.max_restarts
+        options.update(
+            fn_constructor_args=arguments,
+            compute=ray.data.ActorPoolStrategy(
+                size=min(actors.count, len(items)),
+                max_tasks_in_flight_per_actor=_depth(actors, len(items)),
+                max_concurrent_calls_per_actor=actors.shards_in_flight,
+                enable_true_multi_threading=True,
+            ),
+            num_cpus=actors.shape.cpus,
+            num_gpus=actors.shape.gpus,
+            max_restarts=run.max_restarts,
+            max_task_retries=run.max_restarts,
+        )
+    else:
+        options.update(fn_args=arguments, num_cpus=1, max_retries=run.max_restarts)
+    results = dataset.map_batches(_Worker if actors else _task, **options)
+    try:
+        for batch in results.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0):
+            for result in map(json.loads, batch["result"].to_pylist()):
+                if "error" in result:
+                    raise (InputError if result["input"] else RunError)(result["error"])
+                yield Counter(result["counts"])
+    except ray.data.exceptions.ExecutionTimeoutError:
+        raise RunError(
+            f"no shard finished in {run.stall_seconds:.0f} s; check the cluster's nodes, or raise "
+            "run.stall_seconds"
+        ) from None
+    except ray.exceptions.RayError as error:
+        raise RunError(
+            f"a worker kept dying ({type(error).__name__}), past run.max_restarts="
+            f"{run.max_restarts}. Ray's worker logs say why; a lack of memory is the usual cause"
+        ) from None
+
+
+def _depth(actors: Actors, items: int) -> int:
+    """The first actor to start must not take the whole of a small run."""
+    return max(1, min(actors.shards_in_flight, items // actors.count))
+
+
+def _quieten(context: Any) -> None:
+    context.enable_progress_bars = False
+    context.print_on_execution_start = False
+    for handler in logging.getLogger("ray.data").handlers:
+        if handler.name == "console":
+            handler.setLevel(logging.CRITICAL)
