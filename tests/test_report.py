@@ -118,10 +118,10 @@ def test_any_text_survives_and_cannot_end_its_script(text):
     assert json.loads(script_json(text)) == text
 
 
-def test_scores_cover_the_whole_key_and_only_the_key(tmp_path):
+def test_scores_cover_the_cases_that_run_and_key_share_whatever_the_limit(tmp_path):
     failed = answered("b", failure=Reason.ENGINE_ERROR)
     cases = [answered("a"), failed, answered("c", appended_citations=["2"]), answered("unkeyed")]
-    key = write_key(tmp_path / "key.json", {"a": "ESEN", "b": "ENNN", "c": "ESNN"})
+    key = write_key(tmp_path / "key.json", {"a": "ESEN", "b": "ENNN", "c": "ESNN", "absent": "E"})
     assert report(tmp_path, cases, "--key", key, "--limit", 1).code == 0
     scores = embedded(tmp_path, "about")["scores"]
     assert (scores["cases"], scores["failed"], scores["seen"]) == (3, 1, 0)
@@ -158,7 +158,7 @@ def test_the_terminal_gets_counts_and_no_patient_text(tmp_path):
 @pytest.mark.parametrize(
     ("labels", "message"),
     [
-        ({"other": "E"}, "case other is not there"),
+        ({"other": "E"}, "labels no case of this run"),
         ({"1": "EEEEE"}, "has no sentence 5"),
         ({"1": ""}, "no relevance labels"),
     ],

@@ -1,5 +1,6 @@
 """The review page in headless Chromium."""
 
+import json
 import os
 import shutil
 
@@ -9,8 +10,8 @@ from playwright.sync_api import expect, sync_playwright
 from ehrqa.ingest.key import label_cases, read_key
 from ehrqa.pipeline.folder import RunFolder
 from ehrqa.records import CURES, Alignment, AnswerSentence, Reason
-from tests.support import make_case
-from tests.test_report import answered, report, write_key
+from tests.support import ehrqa, make_case
+from tests.test_report import answered, embedded, report, write_key
 
 pytestmark = pytest.mark.slow
 
@@ -121,7 +122,7 @@ def test_each_outcome_is_named_and_looks_different_from_supported_text(open_repo
         "claims => claims.map(claim => getComputedStyle(claim).borderLeftColor)"
     )
     assert supported not in others
-    assert texts(page, ".problem") == ["Problem in the first draft: wrong citation"]
+    assert texts(page, ".problem") == ["Problem found: wrong citation"]
     assert texts(page, ".callout strong") == ["Fallback", "Invented citations", "Shortened"]
     assert texts(page, ".strength") == ["17 · 2 · 1", "0.90", "0.01", "0.01"]
     assert texts(page, ".asked") == ["Why was warfarin held?", "Why?"]
@@ -191,6 +192,29 @@ def test_only_reviewed_cases_are_downloaded_with_every_sentence_labelled(open_re
     assert list(labels["007"].values()) == ["essential", "supplementary", *["not-relevant"] * 2]
     assert len(labels["chart"]) == 200
     assert [i for i, label in labels["chart"].items() if label == "essential"] == ["n0:3", "n1:90"]
+
+
+def test_score_and_calibrate_accept_the_download_and_agree_with_the_page(open_report, tmp_path):
+    cases = [answered(str(n), text=f"Dose {n}.", question=f"Why {n}?") for n in range(12)]
+    for case in cases:
+        for sentence in case.sentences:
+            sentence.votes = [18, 0, 2] if sentence.selected else [0, 0, 20]
+    page = open_report(cases)
+    page.get_by_label("Label of sentence 3").get_by_label("Essential").check()
+    for key in "jr" * 9:
+        page.keyboard.press(key)
+    run, key = tmp_path / "run", tmp_path / "key.json"
+    download(page, key)
+
+    fit = ehrqa("calibrate", run, "--key", key, "-o", tmp_path / "site.toml", "--json")
+    assert fit.code == 0, fit.stderr
+    assert json.loads(fit.stdout)["cases"] == 10
+    score = ehrqa("score", run, "--key", key, "--no-text-metrics", "--json")
+    assert score.code == 0, score.stderr
+    # Ten cases cite one sentence each, and 21 are essential.
+    assert json.loads(score.stdout)["strict_micro_f1"] == pytest.approx(2000 / 31)
+    ehrqa("report", run, "--key", key, "-o", tmp_path / "page.html")
+    assert embedded(tmp_path, "about")["scores"]["rows"][0]["f1"] == pytest.approx(2000 / 31)
 
 
 def test_leaving_warns_until_the_key_is_downloaded_and_nothing_is_stored(open_report, tmp_path):

@@ -106,7 +106,7 @@ function answerSentence(record, sentence, rows, highlight) {
       citations.map((id) => chip(id, rows)),
     ),
     el("p.verdict", {}, CHECKS[verdict]),
-    problem && el("p.problem", {}, `Problem in the first draft: ${problem.replaceAll("_", " ")}`),
+    problem && el("p.problem", {}, `Problem found: ${problem.replaceAll("_", " ")}`),
   );
 }
 

@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-from collections.abc import Iterable, Iterator
 from importlib import resources
 from string import Template
 from typing import Any, NamedTuple
@@ -10,7 +9,7 @@ from typing import Any, NamedTuple
 from ehrqa.errors import InputError
 from ehrqa.ingest.key import KeyCase, label_cases, read_key
 from ehrqa.pipeline.folder import RunFolder
-from ehrqa.records import CURES, Case
+from ehrqa.records import CURES
 from ehrqa.report.flags import FLAGS
 from ehrqa.report.scores import scores
 from ehrqa.report.selection import Selection, script_json
@@ -27,13 +26,21 @@ class Written(NamedTuple):
 
 
 def write_report(run: str, output: str, *, key: str | None = None, limit: int = 1000) -> Written:
-    """Scores cover the whole key, also its cases that the page has no room for."""
+    """Scores cover every case that the run and the key share, on the page or not."""
     folder, file = RunFolder(run), Location.of(output)
     if not file.name.lower().endswith((".html", ".htm")) or file.is_folder():
         raise InputError(f"-o {output}: name a file that ends in .html")
     entries = _read_labels(key) if key else {}
     selection = Selection(limit)
-    labelled = label_cases(_offered(folder.cases(), entries, selection), entries)
+    keyed = []
+    for case in folder.cases():
+        entry = entries.get(case.case_id)
+        selection.offer(case, entry.labels if entry else {})
+        if entry:
+            keyed.append(case)
+    if key and not keyed:
+        raise InputError(f"{key} labels no case of this run; use the key that belongs to it")
+    labelled = label_cases(keyed, {case.case_id: entries[case.case_id] for case in keyed})
     settings = folder.settings
     # Examples that are drawn for each case leave that case out; shared ones cannot.
     examples = folder.manifest.example_cases if settings.examples.shared else []
@@ -45,6 +52,7 @@ def write_report(run: str, output: str, *, key: str | None = None, limit: int = 
         "oversized": selection.oversized,
         "flags": FLAGS,
         "cures": CURES,
+        "key_cases": len(entries),
         "scores": scores(labelled, seen) if labelled else None,
     }
     cases = selection.cases()
@@ -57,15 +65,6 @@ def _read_labels(key: str) -> dict[str, KeyCase]:
     if not entries:
         raise InputError(f"{key} has no relevance labels; use a dev key or a reviewer's")
     return entries
-
-
-def _offered(
-    cases: Iterable[Case], key: dict[str, KeyCase], selection: Selection
-) -> Iterator[Case]:
-    """Lets one pass over the run serve both the selection and the key."""
-    for case in cases:
-        selection.offer(case, key[case.case_id].labels if case.case_id in key else {})
-        yield case
 
 
 def _render(about: dict[str, Any], cases: list[bytes]) -> str:

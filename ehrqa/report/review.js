@@ -65,10 +65,10 @@ function downloadKey() {
 function startReview() {
   const keyed = cases.filter((record) => record.in_key && isReviewable(record)).length;
   if (keyed) {
-    const share = keyed < about.scores.cases ? `${number(keyed)} of the` : "the";
+    const share = keyed < about.key_cases ? `${number(keyed)} of the` : "the";
     byId("keep-key-label").hidden = false;
     byId("keep-key-label").lastElementChild.textContent =
-      `Include ${share} given key's ${plural(about.scores.cases, "case")}`;
+      `Include ${share} given key's ${plural(about.key_cases, "case")}`;
   }
   byId("download").onclick = downloadKey;
   document.addEventListener("review", showProgress);

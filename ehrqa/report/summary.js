@@ -43,9 +43,10 @@ function showScores({ cases: scored, failed, seen, rows }) {
     row.interval.map(percent).join("–"),
     ...[row.macro_f1, row.lenient_f1].map(percent),
   ];
+  const share = scored < about.key_cases ? `${number(scored)} of ` : "";
   byId("scores").hidden = false;
   byId("scores").firstElementChild.append(
-    `Strict micro-F1 on the key's ${plural(scored, "case")}`,
+    `Strict micro-F1 on ${share}the key's ${plural(about.key_cases, "case")}`,
     ...rows.map((row) => el("span", {}, `${row.name} `, el("b", {}, percent(row.f1)))),
     seen ? tag("failed", `Inflated: the run saw the labels of ${plural(seen, "case")}`) : "",
   );
