@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ehrqa.answer.facts import Problem, mismatch
 from ehrqa.answer.overlap import Overlap
-from ehrqa.answer.wording import as_premise, plain, undated
+from ehrqa.clinical.wording import as_premise, plain, undated
 from ehrqa.config import CheckSettings
 from ehrqa.errors import InputError
 from ehrqa.records import one_line

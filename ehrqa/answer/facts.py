@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from ehrqa.answer.drugs import drug_mentions
-from ehrqa.answer.quantities import Amount, Date, Frequency, Quantities, quantities
-from ehrqa.answer.wording import plain
+from ehrqa.clinical.drugs import drug_mentions
+from ehrqa.clinical.quantities import Amount, Date, Frequency, Quantities, quantities
+from ehrqa.clinical.wording import plain
 
 _DOSES = ("mass", "mass/kg", "units", "meq")
 # "Left in place" and "right away" name no side.

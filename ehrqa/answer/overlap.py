@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from ehrqa.answer.wording import content_words
+from ehrqa.clinical.wording import content_words
 
 
 class Overlap:

@@ -15,9 +15,10 @@ _RULE = re.compile(r"[-=_*~]{4,}")
 _HEADING = re.compile(
     r"#{1,6} (?P<markdown>[^.:]{1,60}):?"
     r"|\*\*(?P<bold>[^.*:]{1,60}):?\*\*:?"
-    r"|(?P<capitals>[A-Z][A-Z &/,()'-]{3,60}):?"
+    r"|(?P<capitals>[A-Z][A-Z&/,()'-]{2,30}(?: [A-Z&/,()'-]{1,30}){0,5}) ?:?"
     r"|(?P<colon>[A-Z][\w&/()'-]*(?: [\w&/()'-]+){0,4}) ?:"
 )
+_TITLE_CASE = re.compile(r"[A-Z][a-z]{2,20}(?: (?:of|and|on|at|[A-Z][a-z]{2,20})){0,4}")
 _LABEL = re.compile(r"([A-Z][\w&/()'-]{0,30}(?: [\w&/()'-]{1,30}){0,5}) ?:(?!\d)")
 _FINISHED = re.compile(r"[.!?][\"')\]]?$")
 _LINKS = "and|are|as|at|but|by|for|from|in|including|is|of|on|or|than|that|to|was|were|which|with"
@@ -55,7 +56,7 @@ def blocks(note: str) -> list[Block]:
             found[-1] = found[-1]._replace(end=end)
         else:
             heading = _heading(text, after_blank)
-            title = heading or _inline_heading(text)
+            title = heading or _inline_heading(text, after_blank)
             paragraph += bool(after_blank or title)
             section, after_heading = title or section, bool(heading)
             if (item := _NUMBERED.match(text)) and item[1].isdigit():
@@ -82,7 +83,7 @@ def _wrap_width(lines: list[_Line]) -> float | None:
         if len(line.text) >= _NARROWEST_WRAP
         and not following.after_blank
         and not _FINISHED.search(line.text[-2:])
-        and following.text[0].islower()
+        and (following.text[0].islower() or following.text.isupper())
         # A list in lower case has neither of these.
         and (_breaks_phrase(line.text, following.text) or ". " in following.text + " ")
     ]
@@ -90,6 +91,8 @@ def _wrap_width(lines: list[_Line]) -> float | None:
 
 
 def _breaks_phrase(previous: str, line: str) -> bool:
+    if previous.isupper() and line.isupper():  # Some systems print everything in capitals.
+        previous, line = previous.lower(), line.lower()
     return bool(_DANGLING.search(previous[-12:]) or _LINKED.match(line))
 
 
@@ -105,7 +108,7 @@ def _wraps(previous: str, line: str, width: float | None, next_item: str) -> boo
         # "a hemoglobin of\n9. She was given" is no list.
         return not finished and (broken or (full and item[1] not in ("1", next_item)))
     if _LABEL.match(line) or _HEADING.fullmatch(line):
-        return broken
+        return broken or (full and not finished and previous.isupper() and ":" not in line)
     return full or broken
 
 
@@ -113,16 +116,16 @@ def _heading(line: str, after_blank: bool) -> str | None:
     match = _HEADING.fullmatch(line)
     # Within a paragraph, a bare "COPD" is an entry in a list.
     if not match or (match["capitals"] and not after_blank and line.isalpha() and len(line) < 6):
-        return None
+        return line if after_blank and _TITLE_CASE.fullmatch(line) else None
     return match[match.lastgroup or 0].strip()
 
 
-def _inline_heading(line: str) -> str | None:
+def _inline_heading(line: str, after_blank: bool) -> str | None:
     """As in "PLAN: Rest.", but neither "Sodium: 137" nor "He said this: no"."""
     if not (label := _LABEL.match(line)):
         return None
     name = label[1]
     if line[label.end() :].lstrip()[:1].isdigit():
-        return name if name.isupper() and len(name) > 4 else None
+        return name if name.isupper() and (after_blank or len(name) > 4) else None
     titled = all(word[0].isupper() or len(word) <= 3 for word in name.split())
     return name if titled else None

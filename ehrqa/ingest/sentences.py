@@ -19,12 +19,16 @@ _WINDOW_CHARS = 2_000  # also the longest sentence, counting a run of white spac
 _WORD = re.compile(rf"\S{{1,{_WINDOW_CHARS}}}")
 _STOP = re.compile(r"[.!?][\"'”’)\]]*$")
 _LIST_MARK = re.compile(r"[#(]?(?:\d{1,2}|[A-Za-z])\.")
+_ITEM_FOLLOWS = re.compile(r"(?<!Dr)\.$|[A-Z]{4}:$|(?i:plan|assessment):$")
 # Abbreviations that never end a sentence, and those that do only before a capital.
-_TITLE = re.compile(r"\(?(?:Drs?|Mrs?|Ms|Prof|St|vs|approx|e\.g|i\.e|[A-Z])\.")
+_TITLE = re.compile(r"\(?(?:Drs?|Mrs?|Ms|Prof|St|vs|approx|e\.g|i\.e)\.")
+_INITIAL = re.compile(r"\(?[A-Z]\.")
 _SHORTHAND = re.compile(
     r"\(?(?:(?:[a-z]\.){2,}|q\.?\d[\d.-]*h(?:rs?)?\.|(?:h|hrs?|tabs?|caps?|mg|mcg|ml|pt|wks?)\.)",
     re.IGNORECASE,
 )
+# After "seen by Dr. Y." or "5 mg p.r.n.", only such a word shows that a sentence has ended.
+_OPENER = re.compile(r"The|This|There|They|He|She|His|Her|It|We|An?|Patient|Pt")
 _NAME_MARK = re.compile(r"\[\*\*.{0,80}?\*\*\]")
 # pysbd uses rare symbols as its own markers, backtracks on brackets and pairs stray quotes.
 _UNSAFE = re.compile(r"[^A-Za-z0-9 .,;:!?()%/-]")
@@ -82,13 +86,16 @@ def _sentence_starts(words: list[str]) -> list[int]:
             position = found + len(sentence.strip())
             advised |= {found, position + 1}
     offsets = [0, *accumulate(len(word) + 1 for word in words)]
-    return [index for index in possible if offsets[index] in advised]
+    return [i for i in possible if offsets[i] in advised or _OPENER.fullmatch(words[i])]
 
 
 def _may_start(words: list[str], index: int) -> bool:
     before, word = words[index - 1], words[index]
-    if not _STOP.search(before[-4:]) or _TITLE.fullmatch(before):
+    # A lone "?" marks a doubt about what follows, as in "Imp: ? migraine".
+    if before == "?" or not _STOP.search(before[-4:]) or _TITLE.fullmatch(before):
         return False
-    if _LIST_MARK.fullmatch(before) and (index == 1 or words[index - 2][-1] in ".:"):
+    if _LIST_MARK.fullmatch(before) and (index == 1 or _ITEM_FOLLOWS.search(words[index - 2])):
         return False
+    if _INITIAL.fullmatch(before):
+        return bool(_OPENER.fullmatch(word))
     return word[0].isupper() or not _SHORTHAND.fullmatch(before)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import Stemmer
 
-from ehrqa.answer.quantities import quantities
+from ehrqa.clinical.quantities import quantities
 from ehrqa.records import one_line
 
 _ENTRIES = tomllib.loads(Path(__file__).with_name("glossary.toml").read_text(encoding="utf-8"))

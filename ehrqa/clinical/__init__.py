@@ -1,0 +1,1 @@
+"""Reading clinical English: shorthand, quantities and drug names."""
