@@ -16,7 +16,8 @@ from ehrqa.storage import Location
 _DELIMITERS = ",\t;|"
 _HEADER_WITHIN_LINES = 30
 _LONGEST_HEADER = 100_000
-_ID_COLUMN = re.compile(r"(^|[ _])(?i:id)$|[a-z]I[dD]$")
+_ID_COLUMN = re.compile(r"(\w+[ _])?(?i:id)|\w*[a-z]I[dD]")
+_DIGIT = re.compile(r"\d")
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ def read_delimited(
     candidates = sorted(_candidates(head), key=lambda row: (row.line, -len(row.cells)))
     header = next((row for row in candidates if not columns.missing(row.cells)), None)
     if header is None:
-        raise columns.refusal(file, _names_to_show(candidates, columns))
+        raise columns.refusal(file, _names_to_show(head, candidates, columns))
     return header.cells, _rows(file, header, chain(head[header.line :], lines))
 
 
@@ -56,18 +57,21 @@ def _candidates(head: list[str]) -> Iterator[_Header]:
                     yield _Header(cells, delimiter, reader.line_num)
 
 
-def _names_to_show(candidates: list[_Header], columns: Columns) -> list[str]:
+def _names_to_show(head: list[str], candidates: list[_Header], columns: Columns) -> list[str]:
     """A row that is plainly a header, or none: in a file without one, every row is patient text."""
     known = set(map(plain, columns.names.values()))
     for row in candidates:
         cells = [cell.strip() for cell in row.cells if cell.strip()]
-        is_first = row.line == candidates[0].line
-        if not all(map(is_name, cells)) or not (is_first or len(cells) > 1):
+        in_quotes = "".join(head[: row.line]).count('"') % 2
+        if in_quotes or not cells or _DIGIT.search(cells[0]) or not all(map(is_name, cells)):
             continue
-        if any(plain(cell) in known or _ID_COLUMN.search(cell) for cell in cells):
+        is_first = row.line == candidates[0].line
+        has_known_name = any(plain(cell) in known or _ID_COLUMN.fullmatch(cell) for cell in cells)
+        if has_known_name and (is_first or len(cells) > 1):
             return cells
-        if is_first and len(cells) > 1 and all(re.fullmatch(r"[^\W\d]+", c) for c in row.cells):
-            return cells
+        below = "".join(head[row.line : row.line + 1]).split(row.delimiter)
+        if is_first and 1 < len(cells) <= len(below) and _DIGIT.search(below[0]):
+            return cells  # Words above a column of ids.
     return []
 
 

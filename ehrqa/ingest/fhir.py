@@ -17,6 +17,7 @@ Json = dict[str, Any]
 
 MALFORMED = (BadValue, BadColumn)
 _UUID_PREFIX = "urn:uuid:"
+_TYPE = re.compile(r"[A-Z][a-z][A-Za-z]*")
 _LITERAL = re.compile(r"(?:^|/)([A-Z][A-Za-z]+)/([^/?#]+)(?:/_history/[^/]+)?$")
 _YEAR_OR_MONTH = re.compile(r"\d{4}(-\d\d)?")
 
@@ -50,7 +51,12 @@ class Resource:
 
     @property
     def kind(self) -> str:
-        return str(self.json.get("resourceType", ""))
+        """Empty for what is not spelt as a type is, lest it be passed over as some other type."""
+        kind = str(self.json.get("resourceType") or "")
+        return kind if _TYPE.fullmatch(kind) else ""
+
+    def code(self, element: str) -> str:
+        return text_at(self.json, element).strip().lower()
 
     @property
     def id(self) -> str:

@@ -13,17 +13,9 @@ from ehrqa.ingest.text_files import BOM
 # In order of preference.
 TEXT_TYPES = ("text/plain", "text/html", "application/xhtml+xml", "application/xhtml")
 
-_BLOCKS = re.compile(r"p|div|h[1-6r]|[uod]l|li|d[td]|table|tr|caption|pre|blockquote|section")
-_UNSEEN = (
-    "script",
-    "style",
-    "title",
-    "template",
-    "del",
-    "s",
-    "strike",
-)  # Struck text is retracted.
-_MARKS = {"br": "\n", "li": "- ", "sup": "^"}  # 10<sup>9</sup> is not 109.
+_BLOCKS = re.compile(r"p|div|h[1-6r]|li|d[ltd]|caption|pre|blockquote|section")
+# A clinician who strikes text through has retracted it.
+_UNSEEN = ("script", "style", "title", "template", "del", "s", "strike")
 
 
 def media_type(attachment: Json) -> str:
@@ -74,16 +66,25 @@ class _Page(HTMLParser):
         self.parts: list[str] = []
         self.hidden = 0
         self._preformatted = False
-        self._cells = 0  # so far in the open table row
+        self._in_row = False
+        # What goes before the next text. A cell's bar or a bullet outranks a block's break.
+        self._break = ""
 
     def handle_starttag(self, tag: str, attrs: object) -> None:
         self.hidden += tag in _UNSEEN
         self._preformatted |= tag == "pre"
         if tag in ("td", "th"):
-            self._add(" | " if self._cells else "")
-            self._cells += 1
+            if self._in_row:
+                self._add(" |" if self._break == " | " else "", after_break=False)  # an empty cell
+                self._break = " | "
+            self._in_row = True
+        elif tag == "li":
+            self._break = "\n\n- "
+        elif tag == "br":
+            self._add("\n", after_break=False)
+        elif tag == "sup":  # 10<sup>9</sup> is not 109.
+            self._add("^")
         self._edge(tag)
-        self._add(_MARKS.get(tag, ""))
 
     def handle_endtag(self, tag: str) -> None:
         self.hidden = max(0, self.hidden - (tag in _UNSEEN))
@@ -93,7 +94,7 @@ class _Page(HTMLParser):
     def handle_data(self, data: str) -> None:
         if not self._preformatted:
             data = re.sub(r"\s+", " ", data)
-            if self.parts and self.parts[-1].endswith(" "):
+            if self._break or (self.parts and self.parts[-1].endswith(" ")):
                 data = data.lstrip()
         self._add(data)
 
@@ -102,11 +103,14 @@ class _Page(HTMLParser):
             self._add(data.removeprefix("CDATA["))
 
     def _edge(self, tag: str) -> None:
-        if tag in ("tr", "table"):
-            self._cells = 0
-        if _BLOCKS.fullmatch(tag):
-            self._add("\n\n")
+        if tag in ("tr", "table", "ul", "ol"):
+            self._break = "\n\n"
+            self._in_row &= tag in ("ul", "ol")
+        elif _BLOCKS.fullmatch(tag):
+            self._break = self._break or "\n\n"
 
-    def _add(self, text: str) -> None:
+    def _add(self, text: str, *, after_break: bool = True) -> None:
         if text and not self.hidden:
+            if after_break:
+                text, self._break = self._break + text, ""
             self.parts.append(text)

@@ -34,7 +34,7 @@ def read_messages(file: Location, settings: InputSettings) -> Iterator[Question 
 
 
 def _message(case_id: str, resource: Resource, settings: InputSettings) -> list[Question | Skipped]:
-    if reason := _SKIPPED_STATUSES.get(text_at(resource.json, "status")):
+    if reason := _SKIPPED_STATUSES.get(resource.code("status")):
         return [Skipped(reason)]
     kind, sender = resource.party("sender")
     subject = resource.patient_id()

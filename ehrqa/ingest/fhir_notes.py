@@ -45,7 +45,7 @@ def read_fhir_notes(file: Location, settings: InputSettings) -> Iterator[Note | 
 
 def _note(resource: Resource, settings: InputSettings) -> list[Note | Skipped]:
     json = resource.json
-    if "entered-in-error" in (text_at(json, "status"), text_at(json, "docStatus")):
+    if "entered-in-error" in (resource.code("status"), resource.code("docStatus")):
         return [Skipped("entered_in_error")]
     if _is_restricted(resource, settings):
         return [Skipped("excluded_security_label")]
@@ -53,14 +53,12 @@ def _note(resource: Resource, settings: InputSettings) -> list[Note | Skipped]:
         _concept_names(json, "type", "code", "category"), settings.exclude_types
     ):
         return [Skipped("excluded_type")]
+    note = Note(note_id=f"{resource.kind}/{resource.id}", patient_id=resource.patient_id())
+    left_out = _attach(note, resource, settings)
     try:
-        date = resource.moment(_DATES[resource.kind], settings)
+        note.date = resource.moment(_DATES[resource.kind], settings)
     except MALFORMED:
         return [Skipped("unreadable_date")]
-    note = Note(
-        note_id=f"{resource.kind}/{resource.id}", patient_id=resource.patient_id(), date=date
-    )
-    left_out = _attach(note, resource, settings)
     if not (note.text or note.binary_id):
         note.text = text_at(json, "conclusion")
         if not note.text.strip() or Skipped("excluded_security_label") in left_out:
@@ -83,7 +81,6 @@ def _attach(note: Note, resource: Resource, settings: InputSettings) -> list[Ski
         parts = [_part(attachment, resource, settings) for attachment in forms[media]]
         lost = [part for part in parts if isinstance(part, Skipped)]
         if Skipped("excluded_security_label") in lost:
-            note.binary_id = None
             return [Skipped("excluded_security_label")]
         binaries = list(dict.fromkeys(p.binary_id for p in parts if isinstance(p, Binary)))
         note.text = "\n\n".join(dict.fromkeys(part for part in parts if isinstance(part, str)))

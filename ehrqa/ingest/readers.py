@@ -22,6 +22,7 @@ from ehrqa.storage import Location
 
 ENDINGS = (".csv", ".tsv", ".txt", ".parquet", *JSON_ENDINGS)
 _RECORDS_TO_TELL_BY = 100
+_Content = Literal["unknown_file_type", "empty_file", "text", "table", "fhir", "export log"]
 
 
 def is_readable(file: Location) -> bool:
@@ -30,8 +31,8 @@ def is_readable(file: Location) -> bool:
 
 def read_questions(file: Location, settings: InputSettings) -> Iterator[Question | Skipped]:
     match _content(file):
-        case "unknown":
-            yield Skipped("unknown_file_type")
+        case "unknown_file_type" | "empty_file" as reason:
+            yield Skipped(reason)
         case "fhir":
             yield from read_messages(file, settings)
         case "table" | "text":  # Excel saves tab-separated tables as .txt.
@@ -43,8 +44,8 @@ def read_questions(file: Location, settings: InputSettings) -> Iterator[Question
 
 def read_notes(file: Location, settings: InputSettings) -> Iterator[Note | Binary | Skipped]:
     match _content(file):
-        case "unknown":
-            yield Skipped("unknown_file_type")
+        case "unknown_file_type" | "empty_file" as reason:
+            yield Skipped(reason)
         case "fhir":
             yield from read_fhir_notes(file, settings)
         case "text":
@@ -63,14 +64,16 @@ def read_notes(file: Location, settings: InputSettings) -> Iterator[Note | Binar
                 yield _note(row, settings)
 
 
-def _content(file: Location) -> Literal["unknown", "text", "table", "fhir", "export log"]:
+def _content(file: Location) -> _Content:
     if not is_readable(file):
-        return "unknown"
+        return "unknown_file_type"
     if file.suffix not in JSON_ENDINGS:
         return "text" if file.suffix == ".txt" else "table"
     try:
         records = islice(read_json_records(file, "utf-8"), _RECORDS_TO_TELL_BY)
-        first = next((record for _, record in records if record), {})
+        if (opening := next(records, None)) is None:
+            return "empty_file"
+        first = opening[1] or next((record for _, record in records if record), {})
     except InputError:  # FHIR is UTF-8. The table's reader names the fault, if it is one.
         return "table"
     if "resourceType" in first:

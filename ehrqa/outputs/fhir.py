@@ -7,7 +7,7 @@ from ehrqa.records import AnswerSentence, Case, Sentence
 
 # These name things; nothing is served there. docs/inputs.md defines them.
 _BASE = "https://ehrqa.invalid/fhir"
-_ID = r"[A-Za-z0-9.-]{1,64}"
+_ID = r"(?!\.+$)[A-Za-z0-9.-]{1,64}"  # Dots alone would be read as a step in a path.
 _NOTE_TYPES = ("DocumentReference", "DiagnosticReport")
 _FORBIDDEN_IN_STRINGS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 

@@ -1,0 +1,234 @@
+import base64
+import json
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ehrqa.config import InputSettings
+from ehrqa.ingest.fhir_attachments import html_text
+from ehrqa.ingest.readers import read_notes, read_questions
+from ehrqa.ingest.sources import Binary, Note, Question, Skipped
+from ehrqa.records import Reason
+from ehrqa.storage import Location
+
+PATIENT = {"reference": "Patient/p"}
+PDF = {"contentType": "application/pdf", "data": "JVBERi0="}
+RESTRICTED = {"system": "urn:labels", "code": "PSY", "display": "Psychiatry"}
+
+
+def inline(text, content_type="text/plain", encoding="utf-8"):
+    return {"contentType": content_type, "data": base64.encodebytes(text.encode(encoding)).decode()}
+
+
+def document(*attachments, **fields):
+    content = [{"attachment": attachment} for attachment in attachments or [inline("Ok.")]]
+    base = {"resourceType": "DocumentReference", "id": "d", "subject": PATIENT, "content": content}
+    return base | fields
+
+
+def message(**fields):
+    base = {"resourceType": "Communication", "id": "m", "status": "completed", "sender": PATIENT}
+    return base | {"payload": [{"contentString": "Why?"}]} | fields
+
+
+def bundle(*entries, **fields):
+    listed = [{"fullUrl": url, "resource": resource} for url, resource in entries]
+    return {"resourceType": "Bundle", "entry": listed, **fields}
+
+
+def note(text="Ok.", **fields):
+    return Note(**{"note_id": "DocumentReference/d", "patient_id": "p", "text": text} | fields)
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    path = tmp_path_factory.mktemp("fhir") / "export.ndjson"
+
+    def read_with(reader, *resources, **settings):
+        lines = (r if isinstance(r, str) else json.dumps(r, ensure_ascii=False) for r in resources)
+        path.write_text("\n".join(lines), encoding="utf-8")
+        return list(reader(Location.of(path), InputSettings(**settings)))
+
+    return read_with
+
+
+@pytest.mark.parametrize(
+    ("resource", "expected"),
+    [
+        (document(status="superseded"), [note()]),
+        (document(status="entered-in-error"), [Skipped("entered_in_error")]),
+        (document(docStatus="Entered-in-Error"), [Skipped("entered_in_error")]),
+        (document(inline("é\r\n", "Text/Plain;charset=ISO-8859-1", "latin-1")), [note("é\r\n")]),
+        (document(inline("é", encoding="latin-1")), [Skipped("unreadable_attachment")]),
+        (document({"contentType": "text/plain", "data": "!!"}), [Skipped("unreadable_attachment")]),
+        (document(inline("<p>Ok.</p>", "application/xhtml")), [note()]),
+        (document(PDF, inline("<b>Other</b>", "text/html"), inline("Ok.")), [note()]),
+        (document(inline("One."), inline("Two.")), [note("One.\n\nTwo.")]),
+        (document(PDF), [Skipped("pdf")]),
+        (document(inline("{\\rtf1 Ok}")), [Skipped("unsupported_content_type")]),
+        (document({"contentType": "text/plain", "url": "notes/1.txt"}), [Skipped("external_url")]),
+        (document({"url": "base/Binary/b/_history/2"}), [note("", binary_id="b")]),
+        (
+            document(
+                {"url": "#b"}, contained=[{"resourceType": "Binary", "id": "b"} | inline("Ok.")]
+            ),
+            [note()],
+        ),
+        (document(resourceType="documentReference "), [Skipped("unreadable_record")]),
+        (document(content=[]), [Skipped("no_text")]),
+        (document(content="text"), [Skipped("unreadable_record")]),
+        (document(date="2024-03-05"), [note(date=datetime(2024, 3, 5, tzinfo=UTC))]),
+        (document(date="2024-03"), [note()]),
+        (document(date="soon"), [Skipped("unreadable_date")]),
+        (document(subject={"reference": "Group/p"}), [note(patient_id=None)]),
+        (document(subject={"reference": "Patient?link=Patient/p"}), [note(patient_id=None)]),
+        (document(subject={"reference": "urn:uuid:u", "type": "Device"}), [note(patient_id=None)]),
+        (document(subject={"reference": "urn:uuid:u"}), [note(patient_id="u")]),
+        ({"resourceType": "Binary", "id": "b"} | PDF, [Binary(binary_id="b", skipped="pdf")]),
+        ({"resourceType": "Encounter", "id": "e"}, []),
+        ({"exportId": "1", "eventId": "kickoff"}, []),
+    ],
+)
+def test_notes(read, resource, expected):
+    assert read(read_notes, resource) == expected
+
+
+def test_a_report_falls_back_on_its_conclusion_and_counts_from_its_issue(read):
+    report = {
+        "resourceType": "DiagnosticReport",
+        "id": "r",
+        "subject": PATIENT,
+        "effectiveDateTime": "2024-03-01",
+        "issued": "2024-03-05T00:00:00Z",
+        "presentedForm": [PDF],
+        "conclusion": "Très bien.",
+    }
+    issued = datetime(2024, 3, 5, tzinfo=UTC)
+    assert read(read_notes, "{corrupt", report, encoding="cp1252") == [
+        Skipped("unreadable_record"),
+        note("Très bien.", note_id="DiagnosticReport/r", date=issued),
+        Skipped("pdf"),
+    ]
+
+
+def test_a_bundle_resolves_its_own_references(read):
+    found = read(
+        read_notes,
+        bundle(
+            ("urn:uuid:1", document({"url": "urn:uuid:4"}, subject={"reference": "urn:uuid:3"})),
+            ("urn:uuid:2", document(subject={"reference": "urn:uuid:5"})),
+            ("urn:uuid:3", {"resourceType": "Patient", "id": "85"}),
+            ("urn:uuid:4", {"resourceType": "Binary", "id": "b"} | inline("Ok.")),
+            ("urn:uuid:5", {"resourceType": "Group", "id": "85"}),
+        ),
+    )
+    assert found == [
+        note("", patient_id="85", binary_id="b"),
+        note(patient_id=None),
+        Binary(binary_id="b", text="Ok."),
+    ]
+
+
+@pytest.mark.parametrize("name", ["psy", "PSYCHIATRY", "urn:labels|PSY"])
+def test_exclusions(read, name):
+    meta, concept = {"security": [RESTRICTED]}, {"coding": [RESTRICTED]}
+    assert read(
+        read_notes,
+        document(meta=meta),
+        document(securityLabel=[concept]),
+        bundle(("", document()), meta=meta),
+        {"resourceType": "Binary", "id": "b", "meta": meta} | inline("Private."),
+        document(type=concept),
+        exclude_security_labels=[name],
+    ) == [
+        *[Skipped("excluded_security_label")] * 3,
+        Binary(binary_id="b", skipped="excluded_security_label"),
+        note(),
+    ]
+    typed = (document(type=concept), document(category=[concept]), document(type={"text": name}))
+    assert read(read_notes, *typed, document(meta=meta), exclude_types=[name]) == [
+        *[Skipped("excluded_type")] * 3,
+        note(),
+    ]
+
+
+def test_html_reads_as_it_is_shown():
+    assert html_text(
+        "<html><head><title>T</title><style>p{}</style></head><h1>Plan</h1><p>Take\n <del>50</del>"
+        " <b>5</b>&nbsp;mg<br/>WBC &lt; 4 x 10<sup>9</sup></p><ul><li>Rest<li><p>Fluids</p></ul>"
+        "<table><tr><td><p>K</p></td><td></td><td>4.1</td></tr></table><script>x()</script>"
+    ) == ("Plan\n\nTake 5 mg\nWBC < 4 x 10^9\n\n- Rest\n\n- Fluids\n\nK | | 4.1")
+    with pytest.raises(ValueError, match="never closed"):
+        html_text("Take it <!-- unless it hurts")
+
+
+@pytest.mark.parametrize(
+    ("resource", "reason"),
+    [
+        (message(sender={"reference": "Practitioner/p"}, subject=PATIENT), "not_from_patient"),
+        (message(sender={"reference": "urn:uuid:u"}, subject=PATIENT), "not_from_patient"),
+        (message(status="entered-in-error"), "entered_in_error"),
+        (message(status="preparation"), "not_sent"),
+        (message(payload=[]), "no_text"),
+    ],
+)
+def test_messages_that_are_not_questions(read, resource, reason):
+    assert read(read_questions, resource) == [Skipped(reason)]
+
+
+def test_a_patients_message_is_a_question(read):
+    payload = [{"contentString": "Why?"}, {"contentAttachment": PDF}]
+    sent = datetime(2024, 3, 5, 10, tzinfo=UTC)
+    assert read(read_questions, message(sent=sent.isoformat(), payload=payload), document()) == [
+        Question(case_id="Communication/m", narrative="Why?", patient_id="p", asked_at=sent),
+        Skipped("pdf"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"subject": {"reference": "Patient/other"}},
+        {"sent": "soon"},
+        {"sent": "2024"},
+        {"payload": [{"contentReference": {"reference": "Binary/b"}}]},
+    ],
+)
+def test_a_message_that_cannot_be_read_fails_visibly(read, fields):
+    found = read(read_questions, message(**fields), "{corrupt")
+    assert [(q.case_id, q.patient_id, q.failure) for q in found] == [
+        ("Communication/m", None, Reason.UNREADABLE),
+        ("export.ndjson:2", None, Reason.UNREADABLE),
+    ]
+
+
+def test_resources_without_ids_get_stable_ones(read):
+    patient = ("urn:uuid:u", {"resourceType": "Patient"})
+    sent = [(f"urn:uuid:{n}", message(id=None, sender={"reference": "urn:uuid:u"})) for n in "12"]
+    first, second = read(read_questions, bundle(patient, *sent))
+    assert (first.patient_id, second.patient_id) == ("u", "u")
+    assert first.case_id != second.case_id
+    assert read(read_questions, bundle(*sent[::-1], patient)) == [second, first]
+
+
+ELEMENTS = st.sampled_from(
+    [
+        *("id", "subject", "reference", "content", "attachment", "data", "contentType", "url"),
+        *("payload", "sender", "sent", "date", "meta", "security", "entry", "resource", "type"),
+        *("fullUrl", "resourceType", "contained", "contentAttachment", "status"),
+    ]
+)
+VALUES = st.recursive(
+    st.sampled_from([None, 1, True, "", "x", "text/html", "Binary", "Patient/p", "urn:uuid:"]),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(ELEMENTS, inner, max_size=3),
+    max_leaves=6,
+)
+
+
+@given(st.sampled_from([document(), message(), bundle()]), ELEMENTS, VALUES)
+def test_a_malformed_resource_does_not_stop_the_next(read, resource, element, value):
+    resources = (document(id="first"), resource | {element: value}, document(), message())
+    assert read(read_notes, *resources, exclude_security_labels=["R"])[-1] == note()
+    assert read(read_questions, *resources)[-1].narrative == "Why?"
