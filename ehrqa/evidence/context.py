@@ -1,34 +1,153 @@
-"""A logistic model over a sentence's score and its surroundings."""
+"""A logistic model over a sentence's score and its surroundings.
+
+Profiles hold weights by feature name, so a released feature never changes: add a new name instead.
+docs/calibration.md defines each one.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ehrqa.config import SelectSettings
 from ehrqa.errors import InputError
 from ehrqa.records import Case
 
 Floats = NDArray[np.float64]
-FEATURES = ("score", "score_z", "previous_z", "next_z", "paragraph_z", "paragraph_start", "length")
+
+FEATURES = (
+    "score",
+    "strength",
+    "rank",
+    "previous",
+    "next",
+    "nearby",
+    "paragraph",
+    "paragraph_start",
+    "paragraph_end",
+    "length",
+    "heading",
+    "overlap",
+    "comparison",
+    "statistic",
+)
+
+_STEM = re.compile(r"(\w{1,5})\w*")
+_P_VALUE = re.compile(r"p(?<!\wp) ?[<=>≤]")  # Led by a letter, which re finds faster than \b.
+_STOP_WORDS = frozenset(
+    _STEM.findall(
+        "a an and are as at be been but by can did do does for from had has have he her him his "
+        "how i if in is it its me my no not of on or our she so that the their them they "
+        "this to was we were what when which who why will with would you your"
+    )
+)
+
+
+def _stems(text: str) -> set[str]:
+    return set(_STEM.findall(text)) - _STOP_WORDS
+
+
+_COMPARISON = _stems(
+    "compared decreased different fell fewer greater higher improved increased less lower more "
+    "reduced rose significant similar than versus vs worse"
+)
+
+
+def logit(probabilities: ArrayLike) -> Floats:
+    """Bounded, since a share of votes can be exactly 0 or 1."""
+    bounded = np.clip(np.asarray(probabilities, dtype=np.float64), 1e-6, 1 - 1e-6)
+    return np.log(bounded / (1 - bounded))
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return np.exp(-np.logaddexp(0, -logits))
 
 
 def features(case: Case) -> Floats:
-    """One row per sentence, one column per name in FEATURES."""
+    """One row per sentence, one column per name in FEATURES.
+
+    Scores are measured against the case's best, not its mean, which falls as a chart grows.
+    """
     if not case.sentences:
         return np.zeros((0, len(FEATURES)))
-    score = np.clip([sentence.score for sentence in case.sentences], 1e-6, 1 - 1e-6)
-    logit = np.log(score / (1 - score))
-    z = (logit - logit.mean()) / (logit.std() + 0.1)
-    starts = np.diff([sentence.paragraph for sentence in case.sentences], prepend=-1) != 0
+    texts = [sentence.text.lower() for sentence in case.sentences]
+    stems = [_stems(text) for text in texts]
+    places = [(sentence.note_id, sentence.paragraph) for sentence in case.sentences]
+    starts = [row == 0 or place != places[row - 1] for row, place in enumerate(places)]
+    ends = [*starts[1:], True]
     paragraph = np.cumsum(starts) - 1
-    means = np.bincount(paragraph, z) / np.bincount(paragraph)
-    length = np.log1p([len(sentence.text.split()) for sentence in case.sentences])
-    padded = np.pad(z, 1)
-    return np.column_stack([logit, z, padded[:-2], padded[2:], means[paragraph], starts, length])
+
+    score = logit([sentence.score for sentence in case.sentences])
+    strength = np.exp((score - score.max()) / 3)
+    nearby = _carry(strength, starts) + _carry(strength[::-1], ends[::-1])[::-1] - strength
+    paragraph_strength = np.bincount(paragraph, strength)
+    columns: dict[str, ArrayLike] = {
+        "score": score,
+        "strength": strength,
+        "rank": np.log1p(np.searchsorted(np.sort(-score), -score)),
+        "previous": np.concatenate(([0], strength[:-1])),
+        "next": np.concatenate((strength[1:], [0])),
+        "nearby": nearby / nearby.max(),
+        "paragraph": paragraph_strength[paragraph] / paragraph_strength.max(),
+        "paragraph_start": _centred(starts),
+        "paragraph_end": _centred(ends),
+        "length": _centred([math.log1p(min(len(text.split()), 40)) for text in texts]),
+        "heading": [text.rstrip().endswith(":") for text in texts],
+        "overlap": _overlap(_stems(case.asked.lower()), stems),
+        "comparison": [not _COMPARISON.isdisjoint(sentence) for sentence in stems],
+        "statistic": ["signific" in text or bool(_P_VALUE.search(text)) for text in texts],
+    }
+    return np.array([columns[name] for name in FEATURES], dtype=np.float64).T
+
+
+def _centred(values: Sequence[float]) -> list[float]:
+    """So that a terse note, or one of one-line paragraphs, is not marked down as a whole."""
+    mean = sum(values) / len(values)
+    return [value - mean for value in values]
+
+
+def _carry(strength: Floats, starts: Sequence[bool]) -> Floats:
+    """A running sum that fades with each sentence, and faster over a paragraph break."""
+    totals, total = [], 0.0
+    for value, starts_paragraph in zip(strength.tolist(), starts, strict=True):
+        total = value + total * (0.25 if starts_paragraph else 0.85)
+        totals.append(total)
+    return np.array(totals)
+
+
+def _overlap(question: set[str], sentences: Sequence[set[str]]) -> list[float]:
+    """Tf-idf cosine, with the case's own sentences as the corpus, so a profile holds no words."""
+    counts = Counter(chain.from_iterable(sentences))
+    squares = {n: math.log((len(sentences) + 1) / (n + 0.5)) ** 2 for n in set(counts.values())}
+
+    def total(stems: set[str]) -> float:
+        # fsum, because a set's order differs between processes.
+        return math.fsum([squares[counts[stem]] for stem in stems])
+
+    question_total = total(question & counts.keys())
+    return [
+        total(shared) / math.sqrt(question_total * total(sentence))
+        if (shared := question & sentence)
+        else 0.0
+        for sentence in sentences
+    ]
+
+
+def predict(rows: Floats, settings: SelectSettings) -> Floats:
+    """The probability of each row of features. A feature without a weight counts for nothing."""
+    if unknown := settings.weights.keys() - set(FEATURES):
+        raise InputError(
+            f"select.weights names an unknown feature, {min(unknown)}; upgrade ehrqa, or fit the "
+            f"profile again with `ehrqa calibrate`. The features are {', '.join(FEATURES)}"
+        )
+    weights = np.array([settings.weights.get(name, 0.0) for name in FEATURES])
+    return sigmoid((rows * weights).sum(axis=1) + settings.intercept)
 
 
 def context_probabilities(case: Case, settings: SelectSettings) -> list[float]:
-    if unknown := settings.weights.keys() - set(FEATURES):
-        raise InputError(f"select.weights has an unknown feature, {min(unknown)}")
-    weights = np.array([settings.weights.get(name, 0.0) for name in FEATURES])
-    logits = features(case) @ weights + settings.intercept
-    return [float(value) for value in 0.5 + np.tanh(logits / 2) / 2]
+    probabilities: list[float] = predict(features(case), settings).tolist()
+    return probabilities

@@ -1,0 +1,248 @@
+import json
+import tomllib
+
+import numpy as np
+import pytest
+
+from ehrqa.errors import InputError
+from ehrqa.evidence import calibration
+from ehrqa.evidence.calibration import calibrate, gain_interval, group_cases
+from ehrqa.evidence.calibration_rules import Rows, choose_cut, fit_rules
+from ehrqa.evidence.selection import select
+from ehrqa.ingest.archehr import read_cases
+from ehrqa.ingest.key import LabelledCase
+from ehrqa.profiles import load_settings
+from ehrqa.records import Case, Sentence
+from ehrqa.scoring.citations import Counts, count, micro
+from ehrqa.storage import Location, shipped
+from tests.support import ehrqa, make_case, write_run
+
+LAPTOP, PAPER = load_settings("laptop"), load_settings("paper")
+
+
+def invent(signal, cases=10, votes=False):
+    """Cases of four paragraphs, of which one is essential. The signal is what gives it away."""
+    generator = np.random.default_rng(0)
+    invented = []
+    for number in range(cases):
+        sentences, labels = [], {}
+        for row in range(12):
+            essential = row // 3 == number % 4
+            odds = {
+                "score": generator.normal(3 if essential else -3, 0.3),
+                "noisy": generator.normal(0 if essential else -3, 1.5),
+                "paragraph": 3 if essential and row % 3 == number % 3 else -6,
+                "none": -2,
+            }[signal]
+            score = float(1 / (1 + np.exp(-odds)))
+            sentence = Sentence(id=str(row), text=f"Secret {number}.", paragraph=row // 3)
+            sentence.score = score
+            if votes:
+                sentence.votes = generator.multinomial(20, [score, *[(1 - score) / 2] * 2]).tolist()
+                sentence.score = sentence.votes[0] / 20
+            sentences.append(sentence)
+            labels[sentence.id] = "essential" if essential else "not-relevant"
+        case = Case(case_id=f"c{number}", question="Why?", sentences=sentences)
+        invented.append(LabelledCase(case, labels))
+    return invented
+
+
+def measure(cases, settings):
+    counts = []
+    for item in cases:
+        select(item.case, settings)
+        gold = {name for name, label in item.labels.items() if label == "essential"}
+        counts.append(count({sentence.id for sentence in item.case.evidence}, gold))
+    return micro(counts)
+
+
+def run_calibrate(folder, in_run, in_key, *options, settings=LAPTOP, out="p.toml", **manifest):
+    write_run(folder / "run", [item.case for item in in_run], settings, **manifest)
+    key = [
+        {
+            "case_id": item.case.case_id,
+            "answers": [{"sentence_id": n, "relevance": label} for n, label in item.labels.items()],
+        }
+        for item in in_key
+    ]
+    (folder / "key.json").write_text(json.dumps(key))
+    return ehrqa(
+        "calibrate", folder / "run", "--key", folder / "key.json", "-o", folder / out, *options
+    )
+
+
+@pytest.mark.parametrize(
+    ("signal", "votes", "chosen", "f1"),
+    [
+        ("score", False, "probability", 100),
+        ("score", True, "thresholds", 100),
+        ("paragraph", False, "context", 100),
+        ("none", False, "everything", 40),
+    ],
+)
+def test_the_simplest_rule_that_works_is_written(tmp_path, signal, votes, chosen, f1):
+    cases, settings = invent(signal, votes=votes), PAPER if votes else LAPTOP
+    report = json.loads(run_calibrate(tmp_path, cases, cases, "--json", settings=settings).stdout)
+    assert (report["chosen"], report["baseline_f1"]) == (chosen, 40)
+    assert report["expected_f1"] == pytest.approx(f1, abs=4)
+    assert report["beats_baseline"] == (chosen != "everything")
+    assert ("thresholds" in report["candidates"]) == votes
+    assert measure(cases, load_settings(str(tmp_path / "p.toml")).select).f1 == f1
+
+
+def test_it_says_when_nothing_beats_citing_everything(tmp_path):
+    outcome = run_calibrate(tmp_path, invent("none"), invent("none"))
+    assert "Nothing beats citing everything on these cases" in outcome.stdout
+
+
+@pytest.mark.parametrize("alone", [False, True])
+@pytest.mark.parametrize("recall", [None, 0.95])
+def test_a_rule_selects_what_was_counted_when_it_was_fitted(alone, recall):
+    cases = invent("noisy", votes=True)
+    settings = load_settings("paper", {"select.supplementary_alone": alone})
+    for sentence in cases[0].case.sentences[:3]:  # Only a lenient rule finds these.
+        sentence.votes, sentence.score = [0, 20, 0], 0
+    fits = fit_rules(Rows.of(group_cases(cases)), settings, recall)
+    assert fits["thresholds"].select.mode == "lenient"
+    for name in ("everything", "thresholds", "probability"):
+        assert measure(cases, fits[name].select).f1 == pytest.approx(fits[name].f1)
+
+
+@pytest.mark.parametrize("recall", [None, 0.8])
+def test_the_profile_holds_exactly_the_fitted_rule(tmp_path, recall):
+    cases = invent("noisy")
+    run_calibrate(tmp_path, cases, cases[::-1], *(["--target-recall", recall] if recall else []))
+    fitted = calibrate(cases[::-1], LAPTOP, recall).select
+    assert fitted.rule == "context"
+    assert load_settings(str(tmp_path / "p.toml")).select == fitted
+
+
+def test_no_case_is_scored_by_a_fit_that_saw_its_patient(monkeypatch):
+    cases = invent("noisy", cases=12)
+    for number, item in enumerate(cases):
+        item.case.patient_id = str(number // 2)
+    patient_of = {s.score: item.case.patient_id for item in cases for s in item.case.sentences}
+    fitted_on, scored = [], set()
+
+    def fit(rows, *arguments):
+        fitted_on.append({patient_of[score] for score in rows.score})
+        return fit_rules(rows, *arguments)
+
+    def checked_select(case, settings):
+        assert case.patient_id not in fitted_on[-1]
+        scored.add(case.case_id)
+        select(case, settings)
+
+    monkeypatch.setattr(calibration, "fit_rules", fit)
+    monkeypatch.setattr(calibration, "select", checked_select)
+    assert calibrate(cases, LAPTOP).groups == 6
+    assert (len(scored), len(fitted_on[-1])) == (12, 6)
+
+
+def test_cases_are_joined_through_shared_notes_and_text():
+    notes = {"a": "12", "b": "34", "c": "23", "d": "5", "e": "6", "f": "7"}
+    cases = [make_case(*(name * len(ids)), case_id=name) for name, ids in notes.items()]
+    cases[4].sentences[0].text = "d"
+    for case in cases:
+        for sentence, note_id in zip(case.sentences, notes[case.case_id], strict=True):
+            sentence.note_id = note_id
+    groups = group_cases([LabelledCase(case, {}) for case in cases])
+    found = {"".join(sorted(item.case.case_id for item in group)) for group in groups}
+    assert found == {"abc", "de", "f"}
+
+
+def test_a_target_recall_is_met_at_a_cost_in_precision():
+    cases = invent("noisy", cases=20)
+    for sentence in (sentence for item in cases for sentence in item.case.sentences):
+        sentence.paragraph = int(sentence.id)  # Paragraphs would make it too easy.
+    best, thorough = (calibrate(cases, LAPTOP, recall).expected for recall in (None, 0.97))
+    assert best.recall < 95 <= thorough.recall
+    assert thorough.precision < best.precision
+
+
+@pytest.mark.parametrize(("recall", "cut"), [(0.5, 0.5), (0.75, 0.2), (0.9, 0.1), (1, 0)])
+def test_the_cut_for_a_recall_allows_for_unseen_sentences(recall, cut):
+    assert choose_cut(np.arange(1, 10) / 10, np.ones(9, dtype=bool), recall) == cut
+
+
+def test_the_gain_is_paired():
+    uneven = [Counts(gold, 20, gold) for gold in (1, 2, 4, 8, 16)]
+    assert gain_interval(uneven, uneven) == (0, 0)
+    assert gain_interval([Counts(gold, 19, gold) for _, _, gold in uneven], uneven)[0] > 0
+
+
+def test_matching_the_question_never_counts_against_a_sentence():
+    cases = invent("noisy")
+    for sentence in (sentence for item in cases for sentence in item.case.sentences):
+        sentence.score = 1 - sentence.score
+    weights = fit_rules(Rows.of(group_cases(cases)), LAPTOP, None)["context"].select.weights
+    assert (weights["score"], weights["rank"], weights["strength"]) == (0, 0, 1.5)
+
+
+def test_evidence_in_one_case_only_and_empty_text_do_not_break_a_fold():
+    cases = invent("score", cases=5)
+    for item in cases[1:]:
+        item.labels.update(dict.fromkeys(item.labels, "not-relevant"))
+    cases[1].case.sentences[0].text = ""
+    result = calibrate(cases, LAPTOP)
+    assert result.baseline.precision == pytest.approx(100 * 3 / 59)
+
+
+def test_the_profile_keeps_the_run_but_not_its_input_and_refuses_another_model(tmp_path):
+    kept = {"seed": 7, "vote.samples": 20, "vote.context": True}
+    own = {"input.exclude_types": ["psych"], "answer.align": "answers.json"}
+    cases = invent("score", votes=True)
+    outcome = run_calibrate(tmp_path, cases, cases, settings=load_settings("cluster", kept | own))
+    path = tmp_path / "p.toml"
+    written = load_settings(str(path))
+    assert written == load_settings("cluster", kept).model_copy(update={"select": written.select})
+    assert written.select.fitted_on == sorted(item.case.content_digest for item in cases)
+    assert tomllib.loads(path.read_text())["format_version"] == 1
+    assert "leaves out input.exclude_types" in outcome.stderr
+    assert "Secret" not in path.read_text() + outcome.stdout + outcome.stderr
+    with pytest.raises(InputError, match="was fitted for meta-llama"):
+        load_settings(str(path), {"classifier.model": "another/model"})
+
+
+def test_only_cases_with_scores_and_labels_are_used(tmp_path):
+    cases = invent("score", cases=12, votes=True)
+    cases[5].case.failure, cases[5].case.sentences = "engine_error", []
+    examples = {
+        "settings": load_settings("cluster"),
+        "example_cases": [cases[4].case.content_digest],
+    }
+    outcome = run_calibrate(tmp_path, cases[:10], cases[3:], "--json", **examples)
+    report = json.loads(outcome.stdout)
+    assert report["cases"] == 6
+    assert report["left_out"] == {"failed": 1, "not_in_key": 3, "not_in_run": 2}
+    assert "because they failed: 1" in outcome.stderr
+    assert "inflates the estimate: 1" in outcome.stderr
+
+
+def relabelled(labels):
+    return [LabelledCase(item.case, labels) for item in invent("score", cases=6)]
+
+
+@pytest.mark.parametrize(
+    ("key", "options", "out", "message"),
+    [
+        (invent("score")[:4], [], "p.toml", "at least 5 labelled cases"),
+        (invent("score")[6:], [], "p.toml", "labels no case of"),
+        (relabelled({"0": "not-relevant"}), [], "p.toml", "no sentence of these cases essential"),
+        (relabelled({"0": None}), [], "p.toml", "no relevance labels"),
+        (relabelled({"99": "essential"}), [], "p.toml", "has no sentence 99"),
+        (invent("score"), ["--target-recall", "90"], "p.toml", "such as 0.9"),
+        (invent("score"), ["--target-recall", "nan"], "p.toml", "such as 0.9"),
+        (invent("score"), [], "profile", "ends in .toml"),
+    ],
+)
+def test_bad_input_is_refused_and_writes_nothing(tmp_path, key, options, out, message):
+    outcome = run_calibrate(tmp_path, invent("score", cases=6), key, *options, out=out)
+    assert (outcome.code, outcome.stdout) == (2, "")
+    assert message in outcome.stderr
+    assert not (tmp_path / out).exists()
+
+
+def test_laptop_was_fitted_on_the_shipped_examples_as_they_are_now():
+    cases = read_cases(Location.of(shipped("prompts/examples/archehr-qa.xml")))
+    assert LAPTOP.select.fitted_on == sorted(case.content_digest for case in cases)
