@@ -152,6 +152,7 @@ def test_bad_zips_are_named(tmp_path):
         ("2025", {"answer": "PRIVATE"}, "case 1 cites nothing"),
         ("2025", {"answer": ""}, "case 1 cites nothing"),
         ("2025", {"answer": ["PRIVATE"]}, "row 1"),
+        ("2025", {"answer": "PRIVATE \ud83d |1|"}, "unicode"),
         ("2026-2", {"prediction": ["PRIVATE"]}, "case 1 cites an id that the key lacks"),
         ("2026-2", {"prediction": "PRIVATE"}, "--rules"),
         ("2026-3", {"prediction": " \n"}, "case 1 has no text"),

@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ehrqa.errors import InputError
+from ehrqa.ingest.limits import MAX_NOTE_CHARS
 from ehrqa.storage import Location
 
 WORD_LIMITS = {"2025": 75, "2026-1": 15, "2026-3": 75}
@@ -28,7 +29,10 @@ class Prediction:
 
 
 class _Fields(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True, hide_input_in_errors=True)
+    # With a length to check, pydantic also refuses half an emoji, which tokenizers cannot take.
+    model_config = ConfigDict(
+        coerce_numbers_to_str=True, hide_input_in_errors=True, str_max_length=MAX_NOTE_CHARS
+    )
 
 
 class _Row(_Fields):
