@@ -43,11 +43,11 @@ def _quantities(claim: str, cited: str) -> Iterator[Problem]:
         if not _has_amount(known, amount):
             same_number = amount.value in (other.value for other in known.amounts)
             yield _absent("unit_mismatch" if same_number else "number_mismatch", amount.written)
+    # "Daily" has too many paraphrases to insist on, unless another schedule is given.
+    schedules = {other.hours_apart for other in known.frequencies} or {24}
     for frequency in said.frequencies:
-        if frequency.hours_apart not in (other.hours_apart for other in known.frequencies):
-            # "Daily" has too many paraphrases to insist on, unless another schedule is given.
-            if known.frequencies or frequency.hours_apart != 24:
-                yield _absent("frequency_mismatch", frequency.written)
+        if frequency.hours_apart not in schedules:
+            yield _absent("frequency_mismatch", frequency.written)
 
 
 def _has_date(known: list[Date], date: Date) -> bool:

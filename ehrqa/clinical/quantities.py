@@ -51,7 +51,7 @@ _UNIT_TABLE: dict[str, tuple[str, float]] = {
     "year": ("months", 12),
 }
 _UNITS = {name: unit for names, unit in _UNIT_TABLE.items() for name in names.split()}
-_UNIT = rf"(?P<unit>{'|'.join(sorted(_UNITS, key=len, reverse=True))})s?(?![a-z])"
+_UNIT = rf"(?P<unit>{'|'.join(sorted(_UNITS, key=len, reverse=True))})(?P<plural>s?)(?![a-z])"
 _NUMBER = r"(?:\d{1,15}(?:\.\d{1,15})?|\.\d{1,15})"
 _AMOUNT = re.compile(
     rf"(?<![a-z\d])(?P<value>{_NUMBER})"
@@ -165,5 +165,5 @@ def _amount(match: re.Match[str]) -> Amount:
         return Amount(match["value"], value, None, value)
     measure, size = _UNITS[match["unit"]]
     per = "/kg" if match["by_weight"] else ""
-    written = f"{match['value']} {match['unit']}{per}"
+    written = f"{match['value']} {match['unit']}{match['plural']}{per}"
     return Amount(written, value, measure + per, round(value * size, 6))

@@ -1,4 +1,4 @@
-"""Clinical shorthand as plain English, which both the rules and the entailment model read better."""
+"""Clinical shorthand as plain English, which rules, BM25 and the entailment model read better."""
 
 import calendar
 import re
@@ -78,7 +78,8 @@ _NUMERIC_DATES = [
     for pattern in (
         rf"\b(?P<year>\d{{4}})-{_MONTH_AND_DAY}",
         rf"(?<![\d./]){_MONTH_AND_DAY}[/-](?P<year>\d{{4}})\b",
-        rf"(?:(?<=\b[Oo]n )|(?<=\buntil )|(?<=\bthrough ))(?=\d+/){_MONTH_AND_DAY}(?![./]\d| ?[Ltm])",
+        rf"(?:(?<=\b[Oo]n )|(?<=\buntil )|(?<=\bthrough ))(?=\d+/)"
+        rf"{_MONTH_AND_DAY}(?![./]\d| ?[Ltm])",
     )
 ]
 _NOTE_DATE = re.compile(r"^\((\d{4}-\d\d-\d\d)\) ")

@@ -84,8 +84,12 @@ def _wrap_width(lines: list[_Line]) -> float | None:
         and not following.after_blank
         and not _FINISHED.search(line.text[-2:])
         and (following.text[0].islower() or following.text.isupper())
-        # A list in lower case has neither of these.
-        and (_breaks_phrase(line.text, following.text) or ". " in following.text + " ")
+        # A list in lower case has none of these.
+        and (
+            _breaks_phrase(line.text, following.text)
+            or ". " in following.text + " "
+            or (line.text[0].isupper() and not line.text.isupper() and len(line.text) >= 60)
+        )
     ]
     return median(lengths) if lengths else None
 

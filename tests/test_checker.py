@@ -1,0 +1,142 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from ehrqa.answer.checker import Checker, Claim, Verdict
+from ehrqa.clinical.wording import content_words
+from ehrqa.config import CheckSettings
+from ehrqa.errors import InputError
+
+EVIDENCE = {
+    "1": "(2024-03-01) CXR showed RLL pneumonia.",
+    "2": "She was started on cefpodoxime 200 mg BID.",
+    "3": "Blood cx showed no growth.",
+    "4": "Her fever resolved\nwithin 48h.",
+}
+
+
+class WordModel:
+    """Entails a claim whose words are all in the premise; a "no" on one side contradicts."""
+
+    def __init__(self):
+        self.labels = ["neutral", "contradiction", "entailment"]
+        self.calls = []
+
+    def logits(self, pairs):
+        self.calls.append(pairs)
+        rows = []
+        for premise, claim in pairs:
+            known, said = content_words(premise), content_words(claim)
+            label = 0 if said - known else 1 if "no" in known - said else 2
+            rows.append(4 * np.eye(3)[label])
+        return np.array(rows)
+
+
+def review(text, citations, model=None, **options):
+    return Checker(model or WordModel(), **options).review([Claim(text, citations, EVIDENCE)])[0]
+
+
+def test_a_supported_claim_keeps_its_citation():
+    assert review("You started cefpodoxime twice daily.", ["2"]) == Verdict(["2"], True)
+
+
+@pytest.mark.parametrize("text", ["CXR showed RLL pneumonia.", EVIDENCE["1"]])
+def test_a_quotation_needs_no_model(text):
+    model = WordModel()
+    assert review(text, ["1"], model) == Verdict(["1"], True)
+    assert model.calls == []
+
+
+def test_idle_unknown_and_repeated_citations_are_pruned():
+    verdict = review("You started cefpodoxime and your fever resolved.", ["4", "1", "9", "2", "4"])
+    assert verdict == Verdict(["2", "4"], True)
+
+
+@pytest.mark.parametrize(
+    ("text", "citations", "moved"),
+    [
+        ("Your fever resolved.", ["1"], ["4"]),
+        ("Your fever resolved.", [], ["4"]),
+        ("Your fever resolved on cefpodoxime.", ["4"], ["2", "4"]),
+        ("Your fever resolved on cefpodoxime.", ["3"], ["2", "4"]),
+    ],
+)
+def test_a_wrong_citation_moves(text, citations, moved):
+    verdict = review(text, citations)
+    assert (verdict.supported, verdict.problem) == (True, "wrong_citation")
+    assert verdict.citations == moved
+
+
+@pytest.mark.parametrize(
+    ("text", "citations", "problem"),
+    [
+        ("You started cefpodoxime 400 mg.", ["2"], "number_mismatch"),
+        ("(2024-04-01) CXR showed RLL pneumonia.", ["1"], "date_mismatch"),
+        ("Blood cultures showed growth.", ["3"], "contradicted"),
+        ("Your pneumonia needed surgery.", ["1"], "not_stated"),
+        ("Your pneumonia needed surgery.", ["9"], "no_citation"),
+    ],
+)
+def test_an_unsupported_claim_cites_nothing(text, citations, problem):
+    verdict = review(text, citations)
+    assert (verdict.supported, verdict.problem, verdict.citations) == (False, problem, [])
+    assert verdict.explanation.endswith(".")
+
+
+def test_the_threshold_decides():
+    assert review("Your fever resolved.", ["4"], threshold=0.96).supported
+    assert not review("Your fever resolved.", ["4"], threshold=0.97).supported
+
+
+def test_claims_share_model_calls_and_only_failures_try_again():
+    model = WordModel()
+    claims = 5 * [Claim("Your fever resolved.", ["4"], EVIDENCE)]
+    claims.insert(2, Claim("You had pneumonia.", ["4"], EVIDENCE))
+    verdicts = Checker(model).review(claims)
+    assert [verdict.citations for verdict in verdicts] == 2 * [["4"]] + [["1"]] + 3 * [["4"]]
+    first, second = model.calls
+    assert len(first) == 6
+    assert {claim for _, claim in second} == {"The patient had pneumonia."}
+
+
+def test_nothing_to_check():
+    checker = Checker(WordModel())
+    assert checker.review([]) == []
+    assert checker.review([Claim("Fine.", ["1"], {})])[0].problem == "no_citation"
+    assert checker.align(["Fine."], {}) == [[]]
+
+
+def test_alignment_accepts_partial_support_and_may_find_none():
+    texts = ["Thanks to cefpodoxime, the fever went away.", "Such things are common."]
+    assert Checker(WordModel()).align(texts, EVIDENCE) == [["2", "4"], []]
+
+
+def test_a_model_that_is_not_for_entailment_is_refused():
+    model = WordModel()
+    model.labels = ["label_0"]
+    with pytest.raises(InputError, match=r"check\.model"):
+        Checker(model)
+
+
+def test_importing_it_leaves_torch_alone():
+    code = "import sys, ehrqa.answer.checker; print('torch' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+@pytest.mark.slow
+def test_the_real_model():
+    from ehrqa.engines.cross_encoder import CrossEncoder
+
+    expected = [
+        ("A chest X-ray found pneumonia in your right lung.", "1", ["1"], None),
+        ("On March 1, 2024, a chest X-ray showed pneumonia.", "1", ["1"], None),
+        ("You were given cefpodoxime 200 milligrams twice a day.", "2", ["2"], None),
+        ("Your fever was gone within 48 hours.", "3", ["4"], "wrong_citation"),
+        ("Your blood cultures showed growth.", "3", [], "contradicted"),
+        ("Your pneumonia was caused by a virus.", "1", [], "not_stated"),
+    ]
+    checker = Checker(CrossEncoder(CheckSettings().model))
+    verdicts = checker.review([Claim(text, [cited], EVIDENCE) for text, cited, *_ in expected])
+    assert [(v.citations, v.problem) for v in verdicts] == [row[2:] for row in expected]

@@ -1,0 +1,107 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ehrqa.answer.facts import mismatch
+from ehrqa.clinical.wording import as_premise, plain
+
+
+@pytest.mark.parametrize(
+    ("claim", "cited"),
+    [
+        ("It was 1150.", "Lipase 1,150."),
+        ("It lasted three days.", "Fever x3d."),
+        ("Take twenty-five milligrams.", "25mg"),
+        ("Take 1 g.", "1000 mg"),
+        ("Take 0.5 mg.", "Dose .50 mg"),
+        ("Take half a tablet.", "0.5 tab"),
+        ("It took two days.", "Resolved in 48h."),
+        ("Take it twice a day.", "Take b.i.d."),
+        ("Take it twice daily.", "Take q12h."),
+        ("Take it 3 times per day.", "TID"),
+        ("Take it every 4 to 6 hours.", "q4-6h prn"),
+        ("Take it each night.", "qHS"),
+        ("It was raised from 20 mg.", "Increased from 20 to 80 mg."),
+        ("It came out on the second day.", "Removed POD2."),
+        ("It was on March 1, 2024.", "Done 2024-03-01."),
+        ("It was on 1st March.", "Done 03/01/24."),
+        ("It was in March 2024.", "Done 3/1/2024."),
+        ("It was in 2024.", "Done 3/1/2024."),
+        ("It was on March 11, 2024.", "On 2024-03-12: Peaked 3/11."),
+        ("Pain was 7 out of 10.", "Pain 7/10."),
+        ("Platelets were 45,000.", "Plt 45K."),
+        ("You used 2 liters.", "On 2L NC."),
+        ("One of the tests was repeated.", "The test was repeated."),
+        ("You took furosemide.", "Given Lasix."),
+        ("You took tacrolimus.", "Tacro continued."),
+        ("You took insulin.", "Glargine continued."),
+        ("Your cholesterol was high.", "LDL elevated."),
+        ("The stent was left in place.", "R ureteral stent remains."),
+        ("Your right leg was swollen.", "RLE edema, LLE normal."),
+    ],
+)
+def test_the_same_fact_in_other_words(claim, cited):
+    assert mismatch(claim, cited) is None
+
+
+@pytest.mark.parametrize(
+    ("claim", "cited", "code", "named"),
+    [
+        ("Take 50 mg.", "Take 150 mg.", "number_mismatch", "50 mg"),
+        ("Take 5 mg.", "Take 0.5 mg.", "number_mismatch", "5 mg"),
+        ("You got three stents.", "DES x2.", "number_mismatch", "3"),
+        ("You got one stent.", "DES x2.", "number_mismatch", "1"),
+        ("Take 11 mg.", "Take 5 mg from 3/11.", "number_mismatch", "11 mg"),
+        ("Take 75 mg.", "Take 75 µg.", "unit_mismatch", "75 mg"),
+        ("Take 75 mg.", "Levothyroxine 75.", "unit_mismatch", "75 mg"),
+        ("You got 2 g.", "IVIG 2 g/kg.", "unit_mismatch", "2 g"),
+        ("Rest for 4 months.", "Rest x4 wks.", "unit_mismatch", "4 months"),
+        ("Take it daily.", "Take BID.", "frequency_mismatch", "daily"),
+        ("Take it daily.", "Take weekly.", "frequency_mismatch", "daily"),
+        ("Take it every other day.", "Take daily.", "frequency_mismatch", "every other day"),
+        ("It was on March 2.", "Done 2024-03-01.", "date_mismatch", "march 2"),
+        ("It was on March 1, 2023.", "Done 3/1/24.", "date_mismatch", "march 1, 2023"),
+        ("Take citalopram.", "Take escitalopram.", "drug_mismatch", "citalopram"),
+        ("Take Eliquis.", "Take warfarin.", "drug_mismatch", "apixaban"),
+        ("Take lispro 24 units.", "Glargine 24u, lispro 8u.", "dose_mismatch", "24 units"),
+        ("Take aspirin 81 mg BID.", "ASA 81 mg qd, Coreg 25 mg BID.", "dose_mismatch", "twice"),
+        ("It is in the left lung.", "RLL nodule.", "side_mismatch", "left"),
+        ("Your left arm broke.", "R arm fracture, L leg bruise.", "side_mismatch", "left"),
+    ],
+)
+def test_a_changed_fact_is_named(claim, cited, code, named):
+    problem = mismatch(claim, cited)
+    assert problem.code == code
+    assert named in problem.explanation
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "You were told your CXR was wnl.",
+            "The patient was told the patient's chest X-ray was normal.",
+        ),
+        ("Pt got abx PO x7d.", "The patient got antibiotics by mouth for 7 days."),
+        ("His mother says she had a CVA.", "The patient's mother says she had a stroke."),
+        ("Tell us if it is red.", "Tell us if it is red."),
+    ],
+)
+def test_plain_wording(text, expected):
+    assert plain(text) == expected
+
+
+def test_a_premise_takes_its_acronyms_and_its_need_for_dates_from_the_claim():
+    cited = ["(2024-03-01) No SBP."]
+    spelled = "spontaneous bacterial peritonitis"
+    assert as_premise(cited, f"You had no {spelled}.") == f"No {spelled}."
+    assert as_premise(cited, "It was clear on March 1.") == "On 2024-03-01: No SBP."
+
+
+WORDS = "1 2.5 0 3/11 1,000 mg q x every times day daily may one left right aspirin BID / - . ٣"
+
+
+@given(st.lists(st.sampled_from(WORDS.split()) | st.text(max_size=4), max_size=12), st.booleans())
+def test_a_text_agrees_with_itself(words, spaced):
+    text = (" " if spaced else "").join(words)
+    assert mismatch(text, text) is None
