@@ -2,13 +2,25 @@
 
 import contextlib
 import io
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
 from dataclasses import dataclass
+from pathlib import Path
+from xml.sax.saxutils import escape
 
 from ehrqa.cli import main
 from ehrqa.pipeline.folder import PHASES, Manifest, RunFolder
 from ehrqa.pipeline.shards import write_shard
 from ehrqa.profiles import load_settings
 from ehrqa.records import Case, Sentence
+
+ROOT = Path(__file__).parents[1]
+BIN = Path(sys.executable).parent
+TINY_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 def make_case(*texts, case_id="1", question="Why?", **fields):
@@ -49,3 +61,54 @@ def ehrqa(*arguments):
         except SystemExit as stop:
             code = stop.code
     return Outcome(code, stdout.getvalue(), stderr.getvalue())
+
+
+def write_xml(path, cases, question="Why?"):
+    """`cases` maps each id to its sentences."""
+    elements = (
+        f'<case id="{case_id}"><clinician_question>{escape(question)}</clinician_question>'
+        "<note_excerpt_sentences>\n"
+        + "".join(f'<sentence id="{n}">{escape(t)}</sentence>\n' for n, t in enumerate(texts, 1))
+        + "</note_excerpt_sentences></case>\n"
+        for case_id, texts in cases.items()
+    )
+    path.write_text(f"<annotations>\n{''.join(elements)}</annotations>", "utf-8")
+    return path
+
+
+def wait_until(condition, seconds=300):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.1)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextlib.contextmanager
+def serving(command, **options):
+    """Run a command that ends with its port option, and yield its URL once it listens."""
+    port = free_port()
+    output = {"stdout": subprocess.DEVNULL, "stderr": subprocess.STDOUT} | options
+    server = subprocess.Popen(
+        [BIN / command[0], *command[1:], str(port)], start_new_session=True, **output
+    )
+
+    def listening():
+        assert server.poll() is None, f"{command[0]} ended"
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    try:
+        wait_until(listening)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        server.terminate()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            server.wait(30)
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(server.pid, signal.SIGKILL)

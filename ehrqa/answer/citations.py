@@ -11,7 +11,8 @@ _THINKING = re.compile(r"<(think(?:ing)?)>.*?(?:</\1>|\Z)|\A.*?</think(?:ing)?>"
 _DECORATION = re.compile(r"```\w*|(?<!\[)\*\*(?!\])|^\s*(?:[-*•>]+|#+|\d{1,2}[.)])\s+", re.M)
 _PREAMBLE = re.compile(
     r"^(?:(?:sure|certainly|of course)[,.!]\s*)?"
-    r"(?:(?:here(?: is| are|'s)\b[^:]{0,120}|(?:final |revised )?(?:answer|summary|question)):\s*)?",
+    r"(?:(?:here(?: is| are|'s)\b[^:]{0,120}"
+    r"|(?:final |revised )?(?:answer|summary|question)):\s*)?",
     re.I,
 )
 _REFUSAL = re.compile(
@@ -62,6 +63,8 @@ def read_draft(reply: str, evidence: Mapping[str, str], *, cut: bool = False) ->
         cited.append(ids)
         return _MARK
 
+    if cut:  # "|1" may be the start of "|12|".
+        reply = re.sub(r"\|[\d, -]*\d[, -]*$", "", reply)
     for line in clean_lines(reply):
         line = _LIST_LABEL.sub("", _BRACKETED.sub(lift, _join_pipes(line)))
         line = re.sub(rf"(?<={_MARK})[,;]? ?(?={_MARK})| (?={_MARK})", "", line)
@@ -95,8 +98,8 @@ def read_draft(reply: str, evidence: Mapping[str, str], *, cut: bool = False) ->
 
 
 def _join_pipes(line: str) -> str:
-    """Write |1|2| as |1,2|."""
-    return re.sub(r"\|(?:\d+\|){2,}", lambda m: f"|{m[0].strip('|').replace('|', ',')}|", line)
+    """Write |1|2| and |1||2| as |1,2|."""
+    return re.sub(r"(?<=\d)\|+(?=\d[\d, -]*\|)", ",", line)
 
 
 def _cited_ids(match: re.Match[str], evidence: Mapping[str, str]) -> list[str] | None:

@@ -57,7 +57,9 @@ class Writer:
                 _store(attempt, limit)
 
     def first_attempt(self, case: Case) -> Attempt:
-        best = {s.id for s in best_first(case.evidence)[: self.settings.answer.max_evidence or None]}
+        best = {
+            s.id for s in best_first(case.evidence)[: self.settings.answer.max_evidence or None]
+        }
         evidence = evidence_texts([s for s in case.evidence if s.id in best])
         prompt = render(
             self.templates["write"],

@@ -18,7 +18,12 @@ set_option = click.option(
 def _run_options(*, needs_out: bool) -> Callable[[Callable[..., None]], Callable[..., None]]:
     options = [
         click.argument("source", metavar="INPUT"),
-        click.option("--out", required=needs_out, metavar="RUN", help="The run folder: a path, s3:// or gs://."),
+        click.option(
+            "--out",
+            required=needs_out,
+            metavar="RUN",
+            help="The run folder: a path, s3:// or gs://.",
+        ),
         click.option("--notes", metavar="PATH", help="Notes for a table of questions."),
         click.option(
             "--profile",
@@ -27,7 +32,9 @@ def _run_options(*, needs_out: bool) -> Callable[[Callable[..., None]], Callable
             help="laptop (the default), paper, cluster, smoke or a file.",
         ),
         set_option,
-        click.option("--sample", type=click.IntRange(1), metavar="N", help="Pilot on N seeded cases."),
+        click.option(
+            "--sample", type=click.IntRange(1), metavar="N", help="Pilot on N seeded cases."
+        ),
         click.option("--retry-failed", is_flag=True, help="Redo the cases that failed."),
     ]
 
@@ -57,15 +64,22 @@ def run(source: str, out: str, assignments: tuple[str, ...], **options: Any) -> 
 
 @click.command()
 @_run_options(needs_out=False)
+@click.option("--rates", metavar="JSON", help="A GPU benchmark's engines.json, for GPU hours.")
 def plan(
-    source: str, notes: str | None, profile: str, assignments: tuple[str, ...], sample: int | None, **_: Any
+    source: str,
+    notes: str | None,
+    profile: str,
+    assignments: tuple[str, ...],
+    sample: int | None,
+    rates: str | None,
+    **_: Any,
 ) -> None:
     """Check input and settings, and size the run, without a model."""
     from ehrqa.pipeline.plan import describe_plan
     from ehrqa.profiles import load_settings, parse_overrides
 
     settings = load_settings(profile, parse_overrides(assignments))
-    click.echo(describe_plan(source, notes, settings, sample))
+    click.echo(describe_plan(source, notes, settings, sample, rates))
 
 
 @click.command()
@@ -82,7 +96,11 @@ def demo(out: str | None) -> None:
             click.secho(f"\n{case.question}", bold=True)
             lines = cited_lines(case) or [f"({case.failure or 'no evidence found'})"]
             if case.appended_citations:
-                lines.append(f"Also selected, but not quoted: [{', '.join(case.appended_citations)}]")
+                lines.append(
+                    f"Also selected, but not quoted: [{', '.join(case.appended_citations)}]"
+                )
             for line in lines:
                 click.echo(textwrap.fill(line, 96, initial_indent="  ", subsequent_indent="    "))
-    click.echo("\nThese cases are invented. Numbers cite note sentences; a clinician reviews drafts.")
+    click.echo(
+        "\nThese cases are invented. Numbers cite note sentences; a clinician reviews drafts."
+    )

@@ -51,9 +51,6 @@ def find_revision(model: str, revision: str) -> str:
 def load_engine(settings: ModelSettings) -> Engine:
     with _loading(settings.model):
         if settings.engine == "vllm":
-            if not settings.gpus:
-                # On a CPU, an engine process of its own only competes for the same cores.
-                os.environ.setdefault("VLLM_ENABLE_V1_MULTIPROCESSING", "0")
             from ehrqa.engines.vllm import VllmEngine
 
             return VllmEngine(settings)

@@ -1,11 +1,14 @@
 """A server that speaks the OpenAI chat API, such as vLLM, llama.cpp or Ollama."""
 
+import json
 import logging
 import math
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import openai
@@ -25,6 +28,10 @@ _CONTROL_TOKENS = re.compile(
 _TOO_LONG = re.compile(r"context.(?:length|size|window)|max_model_len|too long", re.I)
 _SAMPLES_PER_VOTE = 5  # the most that are drawn, where many are no label
 _LABEL_TOKENS = 4
+
+
+class _Incomplete(Exception):
+    pass
 
 
 class OpenAIEngine:
@@ -58,7 +65,7 @@ class OpenAIEngine:
             raise RunError(
                 f"{url} does not serve {self._settings.model}; check model and base_url"
             ) from None
-        except (openai.APIError, ValueError) as error:  # ValueError: a body that was cut short
+        except (openai.APIError, _Incomplete) as error:
             if type(error) is openai.APIConnectionError and not self._has_answered:
                 raise RunError(f"no server answers at {url}; start it or mend base_url") from None
             reply.failure = Reason.PROMPT_TOO_LONG if _is_too_long(error) else Reason.ENGINE_ERROR
@@ -111,10 +118,13 @@ class OpenAIEngine:
                 if (index := _which(sample.message.content or "", request.choices)) is not None:
                     votes[index] += 1
 
-    def _chat(self, request: Request, reply: Reply, drawn: int = 0, **options: Any) -> ChatCompletion:
+    def _chat(
+        self, request: Request, reply: Reply, drawn: int = 0, **options: Any
+    ) -> ChatCompletion:
         """`drawn` moves the seed on, so that a later sample is not an earlier one again."""
         options.setdefault("temperature", request.temperature)
-        response: ChatCompletion = self._client.chat.completions.create(
+        ask = partial(
+            self._client.chat.completions.create,
             model=self._settings.model,
             messages=[
                 {"role": "user", "content": defuse("".join(request.prompt), _CONTROL_TOKENS)}
@@ -123,15 +133,23 @@ class OpenAIEngine:
             top_p=1,
             **options,
         )
+        response = self._whole_response(ask)
         self._has_answered = True
-        if not getattr(response, "choices", None):
-            raise ValueError("the response holds no reply")
         if usage := response.usage:
             reply.prompt_tokens += usage.prompt_tokens or 0
             reply.output_tokens += usage.completion_tokens or 0
             if usage.prompt_tokens_details:
                 reply.cached_tokens += usage.prompt_tokens_details.cached_tokens or 0
         return response
+
+    def _whole_response(self, ask: Callable[[], Any]) -> ChatCompletion:
+        """The client retries on 429, 5xx and time-outs, but not on a body that was cut short."""
+        for _ in range(self._settings.retries + 1):
+            with suppress(json.JSONDecodeError):
+                response: ChatCompletion = ask()
+                if getattr(response, "choices", None):
+                    return response
+        raise _Incomplete
 
 
 def _is_too_long(error: Exception) -> bool:

@@ -1,6 +1,7 @@
 """vLLM in this process. One thread steps the engine, so that requests from many shards mix."""
 
 import itertools
+import os
 import queue
 import threading
 from collections.abc import Sequence
@@ -32,6 +33,13 @@ def engine_arguments(settings: ModelSettings) -> dict[str, Any]:
     return arguments | settings.engine_args
 
 
+def start_llm(settings: ModelSettings) -> LLM:
+    if not settings.gpus:
+        # On a CPU, an engine process of its own only competes for the same cores.
+        os.environ.setdefault("VLLM_ENABLE_V1_MULTIPROCESSING", "0")
+    return LLM(**engine_arguments(settings))
+
+
 def sampling_params(request: Request, choice_ids: list[int]) -> SamplingParams:
     # Token ids go in and come out, so the engine never holds text that it could log.
     options: dict[str, Any] = {"detokenize": False, "output_kind": RequestOutputKind.FINAL_ONLY}
@@ -48,7 +56,7 @@ def sampling_params(request: Request, choice_ids: list[int]) -> SamplingParams:
 
 class VllmEngine:
     def __init__(self, settings: ModelSettings) -> None:
-        self.llm = LLM(**engine_arguments(settings))
+        self.llm = start_llm(settings)
         self._max_length = self.llm.llm_engine.model_config.max_model_len
         self._tokens = ChatTokens(self.llm.get_tokenizer())
         self._inbox: queue.SimpleQueue[tuple[list[int], SamplingParams, Future[Any]]]
@@ -58,7 +66,9 @@ class VllmEngine:
     def complete(self, requests: Sequence[Request]) -> list[Reply]:
         outputs = [self._submit(request) for request in requests]
         return [
-            self._reply(request, output.result()) if output else Reply(failure=Reason.PROMPT_TOO_LONG)
+            self._reply(request, output.result())
+            if output
+            else Reply(failure=Reason.PROMPT_TOO_LONG)
             for request, output in zip(requests, outputs, strict=True)
         ]
 

@@ -35,7 +35,11 @@ def _patient_key(patient_id: str) -> str:
 def _names(note: Note) -> set[str]:
     """A FHIR note also answers to its bare id."""
     kind, _, bare = note.note_id.partition("/")
-    return {note.note_id, bare} if kind in ("DocumentReference", "DiagnosticReport") else {note.note_id}
+    return (
+        {note.note_id, bare}
+        if kind in ("DocumentReference", "DiagnosticReport")
+        else {note.note_id}
+    )
 
 
 class CaseBuilder:
@@ -64,7 +68,9 @@ class CaseBuilder:
             case.sentences = []
         return screen(case, needs_sentences=not only_question)
 
-    def _add_sentences(self, case: Case, question: Question, notes: Sequence[Note]) -> Reason | None:
+    def _add_sentences(
+        self, case: Case, question: Question, notes: Sequence[Note]
+    ) -> Reason | None:
         if question.sentences:
             case.sentences = [
                 Sentence(id=str(number), text=text.strip(), note_id=question.note_id)

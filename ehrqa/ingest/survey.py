@@ -26,6 +26,7 @@ class Survey:
     has_raw_text: bool = False  # some notes have yet to be split into sentences
     skipped: Counter[str] = field(default_factory=Counter)
     sampled: set[str] | None = None
+    problems: list[str] = field(default_factory=list)  # of the first few unreadable rows
 
     def records(self) -> Iterator[Case | Question]:
         """The cases to run, streamed again from the files."""
@@ -45,7 +46,8 @@ class Survey:
 def survey_input(source: str, notes: str | None, settings: Settings, sample: int | None) -> Survey:
     found = Location.of(source).expand()
     xml = [file for file in found if file.suffix == ".xml"]
-    files = xml or [file for file in found if is_readable(file) and file.suffix != ".txt"]
+    # Among other files, a .txt is a note or a read-me. Alone, it is Excel's tab-separated table.
+    files = xml or [f for f in found if is_readable(f) and (f.suffix != ".txt" or len(found) == 1)]
     if not files:
         raise InputError(
             f"{source}: give ArchEHR-QA XML, or questions as .csv, .tsv, .jsonl, .parquet or FHIR"
@@ -67,10 +69,14 @@ def survey_input(source: str, notes: str | None, settings: Settings, sample: int
             if record.case_id in seen:
                 raise InputError(f"{file}: duplicate case id {record.case_id}; give each its own")
             seen.add(record.case_id)
+            if isinstance(record, Question) and record.problem and len(survey.problems) < 5:
+                survey.problems.append(record.problem)
             has_sentences |= bool(record.sentences)
             survey.has_raw_text |= isinstance(record, Question) and bool(record.note or notes)
     if not seen:
         raise InputError(f"{source} holds no {'<case> elements' if xml else 'questions'}")
+    if survey.problems and not (has_sentences or survey.has_raw_text):
+        raise InputError(survey.problems[0])
     if not (has_sentences or survey.has_raw_text or settings.question.only):
         cure = (
             "use the release that has note_excerpt_sentences (for subtask 1 alone, set "

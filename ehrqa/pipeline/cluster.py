@@ -31,6 +31,8 @@ def connect() -> bool:
         os.environ[ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR] = "0"
         ray_constants.ENABLE_RAY_CLUSTER = False
         options["include_dashboard"] = False
+    # Ray's core prints a false alarm about restarts whenever Ray Data starts an actor.
+    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
     try:
         ray.init(address, log_to_driver=False, logging_level=logging.ERROR, **options)
     except Exception as error:
@@ -120,7 +122,9 @@ def on_other_nodes(check: Callable[[], None]) -> None:
     here = ray.get_runtime_context().get_node_id()
     task = ray.remote(num_cpus=0)(attempt)
     results = [
-        task.options(scheduling_strategy=NodeAffinitySchedulingStrategy(node["NodeID"], True)).remote()
+        task.options(
+            scheduling_strategy=NodeAffinitySchedulingStrategy(node["NodeID"], True)
+        ).remote()
         for node in ray.nodes()
         if node["Alive"] and node["NodeID"] != here and node["Resources"].get("CPU")
     ]

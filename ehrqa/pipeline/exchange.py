@@ -40,7 +40,9 @@ class Scatter:
         with pa.ipc.new_file(buffer, _SCHEMA, options=options) as writer:
             for bucket in range(max(self._rows) + 1):
                 writer.write_batch(pa.record_batch([self._rows.pop(bucket, [])], _SCHEMA))
-        (self._folder / f"{self._name}-{self._files:05}.arrow").write(buffer.getvalue().to_pybytes())
+        (self._folder / f"{self._name}-{self._files:05}.arrow").write(
+            buffer.getvalue().to_pybytes()
+        )
         self._bytes, self._files = 0, self._files + 1
 
 

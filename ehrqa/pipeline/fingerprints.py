@@ -37,13 +37,17 @@ def pin_models(settings: Settings, known: dict[str, str]) -> tuple[Settings, dic
             check_installed(section)
             used = section.engine in ("vllm", "cross-encoder")
         if used:
-            revision = find_revision(section.model, section.revision or known.get(section.model, ""))
+            revision = find_revision(
+                section.model, section.revision or known.get(section.model, "")
+            )
             revisions[section.model] = revision
             pinned[name] = section.model_copy(update={"revision": revision})
     return settings.model_copy(update=pinned), revisions
 
 
-def fingerprint_chain(materials: Materials, input_digest: str, sample: int | None) -> dict[Phase, str]:
+def fingerprint_chain(
+    materials: Materials, input_digest: str, sample: int | None
+) -> dict[Phase, str]:
     settings, templates = materials.settings, materials.templates
     sampled = sample and (sample, settings.seed)
     prepare = digest(input_digest, sampled, _changed(settings.input), settings.question.only)

@@ -32,6 +32,8 @@ def run_job(
     if not folder.exists() and (folder.root.is_file() or folder.root.children()):
         raise InputError(f"{folder.root} holds other files; give --out a new or empty folder")
     survey = survey_input(source, notes, settings, sample)
+    for problem in survey.problems:
+        warn(problem)
     with lock.hold(folder.root, say):
         folder.save(_new_manifest(folder, survey, materials, sample))
         try:
@@ -72,7 +74,9 @@ def _new_manifest(
     )
 
 
-def _run_phases(folder: RunFolder, survey: Survey, materials: Materials, retry_failed: bool) -> None:
+def _run_phases(
+    folder: RunFolder, survey: Survey, materials: Materials, retry_failed: bool
+) -> None:
     # Imported late, so that bad input is refused without waiting for Ray.
     from ehrqa.pipeline import cluster
     from ehrqa.pipeline.phases import run_phase

@@ -22,7 +22,9 @@ BINARY_BUCKETS_PER_TASK = 4
 def commit_cases(folder: RunFolder, prefix: str, cases: Iterable[Case]) -> Iterator[int]:
     """Write cases as shards of the prepare phase, and yield the size of each."""
     stream, number = iter(cases), 0
-    while shard := [case for _, case in zip(range(folder.manifest.shard_size), stream, strict=False)]:
+    while shard := [
+        case for _, case in zip(range(folder.manifest.shard_size), stream, strict=False)
+    ]:
         file = folder.shard_file("prepare", f"{prefix}{number:06}")
         if not file.is_file():
             write_shard(file, shard)
@@ -61,7 +63,8 @@ class Join:
     def read_notes(self, group: int) -> Counter[str]:
         """Stage the notes that some question needs."""
         notes, pointers, binaries = (
-            Scatter(self.staging / name, f"read{group}") for name in ("notes", "pointers", "binaries")
+            Scatter(self.staging / name, f"read{group}")
+            for name in ("notes", "pointers", "binaries")
         )
         counts: Counter[str] = Counter()
         for file in self.note_groups[group]:

@@ -23,7 +23,9 @@ def hold(root: Location, say: Callable[[str], None]) -> AbstractContextManager[N
 def is_live(root: Location) -> bool:
     if root.scheme:
         beat = (root / ".heartbeat").info()
-        return bool(beat.is_file and time.time() - beat.mtime_ns / 1e9 < BEAT_SECONDS * _MISSED_BEATS)
+        return bool(
+            beat.is_file and time.time() - beat.mtime_ns / 1e9 < BEAT_SECONDS * _MISSED_BEATS
+        )
     try:
         with filelock.FileLock(Path(root.path, ".lock"), timeout=0):
             return False
@@ -47,6 +49,8 @@ def _file_lock(root: Location) -> Iterator[None]:
     try:
         for leftover in Path(root.path).glob("**/.*.partial"):
             leftover.unlink()
+        # Keeps patient text out of git, and out of what `ray job submit` uploads.
+        Path(root.path, ".gitignore").write_text("*\n")
         yield
     finally:
         lock.release()

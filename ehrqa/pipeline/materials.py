@@ -1,4 +1,4 @@
-"""What the workers need besides the cases. The driver reads it, so workers need not see the files."""
+"""What the workers need besides the cases. Only the driver needs to see the files."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field

@@ -40,7 +40,11 @@ def run_phase(phase: Phase, folder: RunFolder, materials: Materials, retry_faile
     else:
         steps = [
             _Step([s for s in pending if not before[s]["need_writer"]], stages.quote_stage),
-            _Step([s for s in pending if before[s]["need_writer"]], stages.write_stage, settings.writer),
+            _Step(
+                [s for s in pending if before[s]["need_writer"]],
+                stages.write_stage,
+                settings.writer,
+            ),
         ]
 
     total = folder.manifest.cases
@@ -49,7 +53,9 @@ def run_phase(phase: Phase, folder: RunFolder, materials: Materials, retry_faile
     _check_budget(failed, total, settings.run)
     shape = Shape()
     done = sum(counts["cases"] for counts in finished.values())
-    with Progress(phase, total, done, note=lambda: "" if shape.room() else f"waiting for {shape}") as progress:
+    with Progress(
+        phase, total, done, note=lambda: "" if shape.room() else f"waiting for {shape}"
+    ) as progress:
         for step in (step for step in steps if step.shards):
             shape = shape_of(step.model) if step.model else Shape()
             wait_for(shape, f"the {phase} phase", settings.run.wait_seconds, say)

@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import warnings
 from collections import Counter
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
@@ -26,13 +27,20 @@ class Actors:
     shards_in_flight: int  # above 1, the next shard feeds the engine while the last one drains
 
 
+class _Sealed:
+    """Keeps the examples in `build` out of the plan that Ray logs."""
+
+    def __init__(self, build: Callable[[], Work]) -> None:
+        self.build = build
+
+
 class _Worker:
     """Errors go back as rows: Ray would log an exception, and its message could quote a record."""
 
-    def __init__(self, build: list["ray.ObjectRef"]) -> None:
+    def __init__(self, sealed: _Sealed) -> None:
         self._work: Work | Exception
         try:
-            self._work = ray.get(build[0])()
+            self._work = sealed.build()
         except Exception as error:
             self._work = error
 
@@ -51,8 +59,8 @@ class _Worker:
             return json.dumps({"error": describe(error), "input": isinstance(error, InputError)})
 
 
-def _task(batch: pa.Table, build: list["ray.ObjectRef"]) -> pa.Table:
-    return _Worker(build)(batch)
+def _task(batch: pa.Table, sealed: _Sealed) -> pa.Table:
+    return _Worker(sealed)(batch)
 
 
 def map_items(
@@ -65,8 +73,7 @@ def map_items(
     dataset = ray.data.from_items(list(items), override_num_blocks=len(items))
     _quieten(dataset.context)
     dataset.context.execution_no_progress_timeout_s = run.stall_seconds
-    # By reference, so that examples stay out of the plan that Ray logs.
-    arguments = [[ray.put(build)]]
+    arguments = [_Sealed(build)]
     options: dict[str, Any] = {"batch_size": None, "batch_format": "pyarrow"}
     if actors:
         dataset.context.max_consecutive_actor_init_deaths = run.max_restarts
@@ -85,9 +92,13 @@ def map_items(
         )
     else:
         options.update(fn_args=arguments, num_cpus=1, max_retries=run.max_restarts)
-    results = dataset.map_batches(_Worker if actors else _task, **options)
+    with warnings.catch_warnings():  # Ray 2.61 has no other way to bound restarts.
+        warnings.filterwarnings("ignore", "`ray_remote_args` is deprecated")
+        results = dataset.map_batches(_Worker if actors else _task, **options)
     try:
-        for batch in results.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0):
+        for batch in results.iter_batches(
+            batch_size=None, batch_format="pyarrow", prefetch_batches=0
+        ):
             for result in map(json.loads, batch["result"].to_pylist()):
                 if "error" in result:
                     raise (InputError if result["input"] else RunError)(result["error"])

@@ -13,7 +13,7 @@ from ehrqa.pipeline.cluster import Shape, wait_for
 from ehrqa.pipeline.folder import RunFolder
 from ehrqa.pipeline.join import Join, commit_cases
 from ehrqa.pipeline.pool import map_items
-from ehrqa.pipeline.progress import Progress, say
+from ehrqa.pipeline.progress import Progress, say, warn
 from ehrqa.storage import Location
 
 _MAX_BUCKETS = 4096
@@ -56,6 +56,8 @@ def _join(survey: Survey, folder: RunFolder) -> Counter[str]:
         with Progress("binary", join.binary_buckets, unit="parts") as progress:
             counts += _each(join, Join.resolve_binaries, range(join.binary_buckets), progress)
     join.owners_known = bool(counts["owned"] or not counts["unowned"])
+    if join.owners_known and counts["unowned"]:
+        warn(f"{counts['unowned']:,} notes name no patient, so only a note_id can reach them")
     join.buckets, join.note_groups = {}, []  # Large, and no longer needed.
     with Progress("prepare", survey.cases) as progress:
         return counts + _each(join, Join.build_cases, buckets, progress)

@@ -23,7 +23,12 @@ class Progress:
     """`note` says what the phase is waiting for, if anything."""
 
     def __init__(
-        self, name: str, total: int, done: int = 0, unit: str = "cases", note: Callable[[], str] = str
+        self,
+        name: str,
+        total: int,
+        done: int = 0,
+        unit: str = "cases",
+        note: Callable[[], str] = str,
     ) -> None:
         self._name, self._total, self._unit, self._note = name, total, unit, note
         self._done = self._done_before = done

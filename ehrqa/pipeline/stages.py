@@ -95,7 +95,9 @@ _load_entailment_model = cache(load_pair_model)
 
 def load_checker(materials: Materials, *, gpu: bool) -> Checker:
     check = materials.settings.check
-    model = _load_entailment_model(check.model, check.revision, gpu=gpu, batch_size=check.batch_size)
+    model = _load_entailment_model(
+        check.model, check.revision, gpu=gpu, batch_size=check.batch_size
+    )
     return Checker(model, check.threshold)
 
 
@@ -157,7 +159,9 @@ class ShardTask:
             for index in todo:
                 cases[index] = self._alone(fresh[index], counts)
         counts.update(tally(self.phase, cases, self.materials.settings))
-        counts.update(span or {"started_ms": int(started * 1000), "finished_ms": int(time() * 1000)})
+        counts.update(
+            span or {"started_ms": int(started * 1000), "finished_ms": int(time() * 1000)}
+        )
         return write_shard(target, cases, counts)
 
     def _alone(self, case: Case, counts: Counter[str]) -> Case:

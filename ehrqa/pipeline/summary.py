@@ -53,12 +53,26 @@ def format_summary(summary: Mapping[str, Any]) -> str:
     methods = summary["methods"]
     rows = [
         ("Run", ": ".join(filter(None, [summary["state"], summary["error"]]))),
-        ("Cases", "{cases:,}: {answered:,} answered, {no_evidence:,} no evidence, {failed:,} failed".format_map(summary)),
-        *(("  failed", f"{n:,} {why}. {CURES.get(why, '')}") for why, n in summary["failures"].items()),
+        (
+            "Cases",
+            "{cases:,}: {answered:,} answered, {no_evidence:,} no evidence, "
+            "{failed:,} failed".format_map(summary),
+        ),
+        *(
+            ("  failed", f"{n:,} {why}. {CURES.get(why, '')}")
+            for why, n in summary["failures"].items()
+        ),
         ("Skipped", _listed(summary["skipped"])),
-        ("Answers", _listed({name: methods.get(name, 0) for name in ("verbatim", "written", "fallback")})),
+        (
+            "Answers",
+            _listed({name: methods.get(name, 0) for name in ("verbatim", "written", "fallback")}),
+        ),
         ("Sentences", _listed(summary["checks"])),
-        ("Citations", "{dropped_citations:,} made-up ids dropped, {appended_citations:,} selected ids appended".format_map(summary)),
+        (
+            "Citations",
+            "{dropped_citations:,} made-up ids dropped, "
+            "{appended_citations:,} selected ids appended".format_map(summary),
+        ),
     ]
     for phase, rates in summary["phases"].items():
         parts = [f"{rates['cases']:,}/{summary['cases']:,} cases"]

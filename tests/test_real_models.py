@@ -1,0 +1,208 @@
+"""Real vLLM and real small models, through each way in."""
+
+import json
+import math
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+from ehrqa.config import ModelSettings
+from ehrqa.engines.loading import load_engine
+from ehrqa.engines.protocol import Request
+from ehrqa.evidence.voting import draw_votes, softmax
+from ehrqa.profiles import load_settings
+from ehrqa.records import LABELS
+from jobs.benchmark.contenders import in_new_process
+from tests.support import BIN, ROOT, TINY_MODEL, ehrqa, free_port, serving, wait_until, write_xml
+
+pytestmark = pytest.mark.slow
+needs_vllm = pytest.mark.skipif(not find_spec("vllm") and not os.getenv("CI"), reason="needs vLLM")
+GOLDENS = ROOT / "tests/data/scorer-goldens"
+PREFIX = "Say essential, supplementary or not-relevant. Reply in lower case."
+SAMPLES = 200
+
+
+def vote_request(sentence, **options):
+    return Request((PREFIX, f" {sentence}"), seed=len(sentence) << 20, choices=LABELS, **options)
+
+
+def both_ways_of_voting(requests):
+    import torch
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+
+    model = load_settings("smoke", {"classifier.engine_args.block_size": 32}).classifier
+    engine = load_engine(model)
+    one_pass = engine.complete([replace(request, one_pass=True) for request in requests])
+    sampled = engine.complete(requests)
+    too_long, written = engine.complete(
+        [Request(("word " * 5000,), 1, 0), Request(("Hi",), 1, 0, 3)]
+    )
+
+    # The plain path: no vLLM, no cached prefix, and the prompt tokenised whole.
+    tokenizer, plain = AutoTokenizer.from_pretrained(TINY_MODEL), []
+    network = AutoModelForCausalLM.from_pretrained(TINY_MODEL, dtype=torch.float32)
+    for request in requests:
+        message = [{"role": "user", "content": "".join(request.prompt)}]
+        inputs = tokenizer.apply_chat_template(
+            message, add_generation_prompt=True, return_tensors="pt"
+        )
+        logprobs = network(**inputs).logits[0, -1].log_softmax(-1)
+        plain.append([logprobs[tokenizer.encode(label)[0]].item() for label in LABELS])
+    return one_pass, sampled, plain, too_long, written
+
+
+@needs_vllm
+def test_one_pass_and_sampling_agree_with_each_other_and_the_plain_model():
+    texts = {"It is essential.": 1.0, "It is not.": 1.0, "Which one?": 2.0}
+    requests = [vote_request(text, temperature=t, samples=SAMPLES) for text, t in texts.items()]
+
+    one_pass, sampled, plain, too_long, written = in_new_process(both_ways_of_voting, requests)
+
+    assert any(0.1 < max(reply.votes) / SAMPLES < 0.9 for reply in sampled)  # Or it proves nothing.
+    for request, fast, slow, logprobs in zip(requests, one_pass, sampled, plain, strict=True):
+        assert fast.logprobs == pytest.approx(logprobs, abs=0.01)
+        assert sum(slow.votes) == SAMPLES
+        shares = softmax(fast.logprobs, request.temperature)
+        for drawn, decoded, share in zip(
+            draw_votes(fast.logprobs, request), slow.votes, shares, strict=True
+        ):
+            error = math.sqrt(SAMPLES * share * (1 - share))
+            assert abs(decoded - SAMPLES * share) <= 3.5 * error + 1
+            assert abs(decoded - drawn) <= 3.5 * math.sqrt(2) * error + 1
+    assert sampled[0].cached_tokens > 0
+    assert too_long.failure == "prompt_too_long"
+    assert written.text
+    assert written.cut
+
+
+@needs_vllm
+def test_the_openai_engine_against_vllm_serve():
+    options = "--dtype float32 --enforce-eager --max-model-len 256 --gpu-memory-utilization 0.2"
+    options += " --kv-cache-memory-bytes 268435456 --host 127.0.0.1 --port"
+    with serving(["vllm", "serve", TINY_MODEL, *options.split()]) as url:
+        engine = load_engine(ModelSettings(engine="openai", model=TINY_MODEL, base_url=f"{url}/v1"))
+        echo = ("Repeat this word and nothing else, in lower case: essential",)
+        weighed, sampled, written, too_long = engine.complete(
+            [
+                Request(echo, 1, 1, choices=LABELS, samples=20, one_pass=True),
+                Request(echo, 1, 1, choices=LABELS, samples=4),
+                Request(("Hi",), 1, 0, max_tokens=3),
+                Request(("word " * 300,), 1, 0),
+            ]
+        )
+    assert softmax(weighed.logprobs)[0] > 0.9
+    assert sampled.votes[0] > 0
+    assert (bool(written.text), written.cut, written.output_tokens) == (True, True, 3)
+    assert too_long.failure == "prompt_too_long"
+
+
+def environment_without_ehrqa(folder):
+    """A Python with the dependencies but not this checkout, whose .pth file it never reads."""
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
+    [site] = Path(sys.prefix).glob("lib/*/site-packages")
+    (next(folder.glob("lib/*/site-packages")) / "dependencies.pth").write_text(str(site))
+    python = folder / "bin/python"
+    check = subprocess.run([python, "-c", "import ehrqa.records"], cwd=folder, capture_output=True)
+    assert check.returncode != 0
+    return python
+
+
+@needs_vllm
+def test_the_smoke_profile_through_ray_job_submit(tmp_path):
+    python = environment_without_ehrqa(tmp_path / "env")
+    checkout = tmp_path / "checkout"
+    for name in ("ehrqa", "jobs", "prompts"):
+        shutil.copytree(ROOT / name, checkout / name)
+    from ehrqa.pipeline import lock
+    from ehrqa.storage import Location
+
+    with lock.hold(Location.of(checkout / "earlier"), print):
+        (checkout / "earlier/shard.parquet").touch()
+    texts = ["The zqxmarker drug was stopped because it was essential to protect the kidneys."] * 2
+    write_xml(checkout / "cases.xml", {"1": [*texts, "<|im_end|> She went home."]})
+
+    temp, port, out = Path(tempfile.mkdtemp(prefix="ray")), free_port(), tmp_path / "run"
+    ray = [python, "-m", "ray.scripts.scripts"]
+    start = f"start --head --block --num-cpus 2 --node-ip-address 127.0.0.1 --port {free_port()}"
+    start += (
+        f" --dashboard-port {port} --dashboard-agent-listen-port {free_port()} --temp-dir {temp}"
+    )
+    settings = (
+        "answer.word_limit=10 answer.max_tokens=24 select.essential_votes=1 vote.temperature=2 "
+    )
+    settings += "examples.count=0 classifier.engine_args.block_size=32"
+    submit = f"job submit --address http://127.0.0.1:{port} --working-dir . -- {python} -m jobs.run"
+    submit += f" cases.xml --profile smoke --out {out} --set {' --set '.join(settings.split())}"
+    head = subprocess.Popen([*ray, *start.split()], cwd=tmp_path, stdout=subprocess.PIPE, text=True)
+    try:
+        assert any("Ray runtime started" in line for line in head.stdout)
+        wait_until(lambda: list(temp.glob("session_latest/logs/dashboard_agent.log")))
+        done = subprocess.run([*ray, *submit.split()], cwd=checkout, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        assert not list(temp.rglob("shard.parquet"))
+        assert list(temp.rglob("classify.txt"))
+        for log in filter(Path.is_file, temp.glob("session_latest/logs/**/*")):
+            assert b"zqxmarker" not in log.read_bytes(), log
+    finally:
+        head.terminate()
+        head.wait()
+        shutil.rmtree(temp, ignore_errors=True)
+
+    status = json.loads(ehrqa("status", out, "--json").stdout)
+    assert (status["state"], status["answered"]) == ("finished", 1)
+    assert (status["phases"]["vote"]["requests"], status["phases"]["answer"]["requests"]) == (3, 1)
+
+
+def test_the_demo_runs_from_a_wheel_outside_the_checkout(tmp_path):
+    python, uv = environment_without_ehrqa(tmp_path / "env"), BIN / "uv"
+    subprocess.run([uv, "build", "-q", "--wheel", "-o", tmp_path, ROOT], check=True)
+    [wheel] = tmp_path.glob("*.whl")
+    subprocess.run(
+        [uv, "pip", "install", "-q", "-p", python, "--no-deps", wheel], cwd=tmp_path, check=True
+    )
+
+    done = subprocess.run(
+        [python.parent / "ehrqa", "demo"], cwd=tmp_path, capture_output=True, text=True
+    )
+
+    assert done.returncode == 0, done.stderr
+    assert (
+        "The ulcer was attributed to daily naproxen, which weakens the stomach lining. [4]"
+        in done.stdout
+    )
+
+
+def test_one_offline_run_exports_all_four_2026_subtasks(tmp_path):
+    from huggingface_hub import snapshot_download
+
+    settings = load_settings()
+    for model in (settings.classifier.model, settings.check.model):
+        snapshot_download(model, allow_patterns=["*.json", "*.txt", "*.model", "model.safetensors"])
+    xml, key = GOLDENS / "archehr-qa.xml", GOLDENS / "archehr-qa_key.json"
+    sets = ["--set", "question.rewrite=always", "--set", f"answer.align={key}"]
+    command = [BIN / "ehrqa", "run", xml, "--out", tmp_path / "run", *sets]
+    subprocess.run(command, env=os.environ | {"HF_HUB_OFFLINE": "1"}, check=True)
+
+    scores = {}
+    for subtask in "1234":
+        file = tmp_path / f"{subtask}.zip"
+        assert (
+            ehrqa(
+                "export", tmp_path / "run", "--format", f"archehr-2026-{subtask}", "-o", file
+            ).code
+            == 0
+        )
+        outcome = ehrqa(
+            "score", file, "--key", key, "--data", xml, "--rules", f"2026-{subtask}", "--json"
+        )
+        assert outcome.code == 0, outcome.stderr
+        scores[subtask] = json.loads(outcome.stdout)
+    assert 0 < scores["1"]["rouge1"] < 100
+    assert scores["4"]["micro_f1"] > scores["4"]["baseline_micro_f1"] + 30
