@@ -109,7 +109,7 @@ def main(claims: str | None, align: tuple[str, str] | None, model: str, threshol
     from ehrqa.engines.cross_encoder import CrossEncoder
 
     metered = Metered(CrossEncoder(model))
-    results = {}
+    results: Row = {}
     if claims:
         lines = Location.of(claims).read_text().splitlines()
         rows = [json.loads(line) for line in lines if line.strip()]

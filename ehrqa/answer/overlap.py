@@ -11,7 +11,7 @@ class Overlap:
         self._words = content_words(text)
         self._shared = {id_: self._words & content_words(other) for id_, other in evidence.items()}
         # Among equals the shortest comes first, and then the newest.
-        self._ids = sorted(list(evidence)[::-1], key=lambda id_: len(evidence[id_]))
+        self._ids = sorted(evidence, key=lambda id_: len(evidence[id_]), reverse=True)[::-1]
         self._uses = Counter(word for words in self._shared.values() for word in words)
 
     def closest(self, count: int) -> list[str]:

@@ -79,7 +79,7 @@ _NUMERIC_DATES = [
         rf"\b(?P<year>\d{{4}})-{_MONTH_AND_DAY}",
         rf"(?<![\d./]){_MONTH_AND_DAY}[/-](?P<year>\d{{4}})\b",
         rf"(?:(?<=\b[Oo]n )|(?<=\buntil )|(?<=\bthrough ))(?=\d+/)"
-        rf"{_MONTH_AND_DAY}(?![./]\d| ?[Ltm])",
+        rf"{_MONTH_AND_DAY}(?![./]\d| ?(?:liter|tab|mg|NS))",
     )
 ]
 _NOTE_DATE = re.compile(r"^\((\d{4}-\d\d-\d\d)\) ")
