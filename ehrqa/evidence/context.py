@@ -64,7 +64,8 @@ def logit(probabilities: ArrayLike) -> Floats:
 
 
 def sigmoid(logits: Floats) -> Floats:
-    return np.exp(-np.logaddexp(0, -logits))
+    probabilities: Floats = np.exp(-np.logaddexp(0, -logits))
+    return probabilities
 
 
 def features(case: Case) -> Floats:
