@@ -83,10 +83,15 @@ def test_one_pass_and_sampling_agree_with_each_other_and_the_plain_model():
 
 
 @needs_vllm
-def test_the_openai_engine_against_vllm_serve():
+def test_the_openai_engine_against_vllm_serve(tmp_path):
+    # The command looks up its version under a name that the CPU build does not have.
+    (tmp_path / "vllm-0.32.0.dist-info").mkdir()
+    (tmp_path / "vllm-0.32.0.dist-info/METADATA").write_text("Name: vllm\nVersion: 0.32.0+cpu\n")
+    env = os.environ | {"PYTHONPATH": str(tmp_path), "TORCH_COMPILE_DISABLE": "1"}
     options = "--dtype float32 --enforce-eager --max-model-len 256 --gpu-memory-utilization 0.2"
-    options += " --kv-cache-memory-bytes 268435456 --host 127.0.0.1 --port"
-    with serving(["vllm", "serve", TINY_MODEL, *options.split()]) as url:
+    options += " --kv-cache-memory-bytes 268435456 --no-enable-chunked-prefill"
+    options += " --host 127.0.0.1 --port"
+    with serving(["vllm", "serve", TINY_MODEL, *options.split()], env=env) as url:
         engine = load_engine(ModelSettings(engine="openai", model=TINY_MODEL, base_url=f"{url}/v1"))
         echo = ("Repeat this word and nothing else, in lower case: essential",)
         weighed, sampled, written, too_long = engine.complete(

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from typing import Any
 
+import torch
 from vllm import LLM, SamplingParams
 from vllm.sampling_params import RequestOutputKind
 
@@ -30,6 +31,9 @@ def engine_arguments(settings: ModelSettings) -> dict[str, Any]:
     if settings.tensor_parallel > 1:
         # The actor already holds the GPUs; vLLM's Ray executor would wait for more.
         arguments["distributed_executor_backend"] = "mp"
+    if not settings.gpus:
+        # The CPU backend crashes on a seeded request whose prompt is split over two steps.
+        arguments["enable_chunked_prefill"] = False
     return arguments | settings.engine_args
 
 
@@ -37,6 +41,8 @@ def start_llm(settings: ModelSettings) -> LLM:
     if not settings.gpus:
         # On a CPU, an engine process of its own only competes for the same cores.
         os.environ.setdefault("VLLM_ENABLE_V1_MULTIPROCESSING", "0")
+        if settings.engine_args.get("enforce_eager"):
+            torch.compiler.set_stance("force_eager")  # or the sampler is still compiled
     return LLM(**engine_arguments(settings))
 
 

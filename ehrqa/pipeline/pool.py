@@ -74,7 +74,7 @@ def map_items(
     _quieten(dataset.context)
     dataset.context.execution_no_progress_timeout_s = run.stall_seconds
     arguments = [_Sealed(build)]
-    options: dict[str, Any] = {"batch_size": None, "batch_format": "pyarrow"}
+    options: dict[str, Any] = {"batch_size": 1, "batch_format": "pyarrow"}
     if actors:
         dataset.context.max_consecutive_actor_init_deaths = run.max_restarts
         options.update(

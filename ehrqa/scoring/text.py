@@ -9,7 +9,7 @@ from ehrqa.errors import require
 
 ROUGES = ("rouge1", "rouge2", "rougeL", "rougeLsum")
 TEXT_METRICS = ("bleu", *ROUGES, "sari", "bertscore", "alignscore", "medcon")
-_INSTALL = "install the score extra: pip install 'ehrqa[score]'"
+_INSTALL = "install the score extra: `make install` in the checkout"
 
 
 class Comparison(NamedTuple):
@@ -99,7 +99,7 @@ class TextMetrics:
         if not self._quickumls:
             self._missing["medcon"] = "add --quickumls with an index built from your copy of UMLS"
             return {}
-        require("quickumls", "For MEDCON, install the medcon extra: pip install 'ehrqa[medcon]'")
+        require("quickumls", "For MEDCON, install the medcon extra: `make install EXTRAS=medcon`")
         from ehrqa.scoring.medcon import Medcon
 
         return {"medcon": _case_by_case(Medcon(self._quickumls))}
