@@ -68,17 +68,15 @@ def download(page, path):
 
 
 def chart(case_id="chart"):
-    """Two notes of 100 sentences each, with text left out after the first sentence of each."""
+    """Two notes of 100 sentences each, numbered 3 to 102 and 110 to 209 in their chart."""
     case = make_case(*(f"Finding number {n}." for n in range(200)), case_id=case_id, patient_id="7")
     for index, sentence in enumerate(case.sentences):
-        note, place = divmod(index, 100)
-        sentence.id, sentence.note_id = f"n{note}:{place}", f"n{note}"
+        note = index // 100
+        sentence.id, sentence.note_id = str(index + (10 if note else 3)), f"n{note}"
         sentence.date, sentence.section, sentence.paragraph = f"2024-03-0{note + 1}", "Plan", note
-        sentence.start = place * 20 + (500 if place else 0)
-        sentence.end = sentence.start + len(sentence.text)
         sentence.selected = index == 190
         sentence.label = "essential" if sentence.selected else "not-relevant"
-    case.answer = [AnswerSentence(text="Found.", citations=["n1:90"], date="2024-03-02")]
+    case.answer = [AnswerSentence(text="Found.", citations=["200"], date="2024-03-02")]
     return case
 
 
@@ -178,7 +176,7 @@ def test_a_key_marks_errors_and_shows_scores_beside_the_baseline(open_report, tm
 
 def test_only_reviewed_cases_are_downloaded_with_every_sentence_labelled(open_report, tmp_path):
     page = open_report([answered("untouched"), answered("007"), answered("withdrawn"), chart()])
-    page.get_by_label("Label of sentence n0:3", exact=True).get_by_label("Essential").check()
+    page.get_by_label("Label of sentence 6", exact=True).get_by_label("Essential").check()
     for case_id in ("withdrawn", "007"):
         page.locator(".item", has_text=case_id).click()
         page.get_by_label("Label of sentence 2").get_by_label("Supplementary").check()
@@ -191,7 +189,7 @@ def test_only_reviewed_cases_are_downloaded_with_every_sentence_labelled(open_re
     assert list(labels) == ["007", "chart"]
     assert list(labels["007"].values()) == ["essential", "supplementary", *["not-relevant"] * 2]
     assert len(labels["chart"]) == 200
-    assert [i for i, label in labels["chart"].items() if label == "essential"] == ["n0:3", "n1:90"]
+    assert [i for i, label in labels["chart"].items() if label == "essential"] == ["6", "200"]
 
 
 def test_score_and_calibrate_accept_the_download_and_agree_with_the_page(open_report, tmp_path):
@@ -260,14 +258,14 @@ def test_a_review_by_keyboard_alone(open_report, tmp_path):
 def test_a_chart_shows_its_notes_and_gaps_and_scrolls_to_the_evidence(open_report):
     page = open_report([chart()])
     assert texts(page, ".source time") == ["2024-03-01", "2024-03-02"]
-    assert texts(page, ".gap + .sentence .id") == ["n0:1", "n1:1"]
+    assert texts(page, ".gap") == ["2 sentences not shown", "7 sentences not shown"]
     assert texts(page, ".note h5") == ["Plan", "Plan"]
     expect(page.locator(".claim")).to_contain_text("(2024-03-02) Found.")
     expect(page.locator(".cited")).not_to_be_in_viewport()
     page.hover(".claim")
     expect(page.locator(".lit")).to_be_in_viewport()
     page.get_by_label("Evidence only").check()
-    assert texts(page, ".sentence:visible .id") == ["n1:90"]
+    assert texts(page, ".sentence:visible .id") == ["200"]
 
 
 def test_markup_in_any_field_stays_text_and_fits_a_phone(open_report, tmp_path):

@@ -1,7 +1,5 @@
 // The note: each sentence with its votes or score, its part in the answer, and its label.
 
-// More characters than this between two sentences of a note are text, not just white space.
-const GAP_CHARS = 12;
 let onlyEvidence = false;
 
 function strength(sentence) {
@@ -66,20 +64,16 @@ function noteRow(record, sentence, index, isCited) {
 
 // What stands between a sentence and the one before it.
 function dividers(previous, sentence) {
-  const newNote = sentence.note_id !== previous?.note_id;
-  const skipped = sentence.start - (newNote ? 0 : previous?.end);
-  const newSection = sentence.section && (newNote || sentence.section !== previous?.section);
+  const { id, note_id: note, date, section, paragraph, text } = sentence;
+  const newNote = note !== previous?.note_id;
+  const newSection = section && (newNote || section !== previous?.section);
+  // A chart's sentences are numbered before the first stage picks some, so a jump is a gap.
+  const skipped = note === undefined ? 0 : id - (previous?.id ?? 0) - 1;
   return [
-    newNote &&
-      el(
-        "h4.source",
-        {},
-        `Note ${sentence.note_id}`,
-        sentence.date && el("time", {}, sentence.date),
-      ),
-    skipped > GAP_CHARS && el("p.gap", {}, "text not shown"),
-    newSection && !sentence.text.startsWith(sentence.section) && el("h5", {}, sentence.section),
-    previous && !newNote && sentence.paragraph !== previous.paragraph && el("hr"),
+    skipped > 0 && el("p.gap", {}, `${plural(skipped, "sentence")} not shown`),
+    newNote && el("h4.source", {}, `Note ${note}`, date && el("time", {}, date)),
+    previous && !newNote && !(skipped > 0) && paragraph !== previous.paragraph && el("hr"),
+    newSection && !text.includes(section) && el("h5", {}, section),
   ];
 }
 

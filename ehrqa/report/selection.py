@@ -71,7 +71,7 @@ def _case_data(case: Case, flags: list[str], labels: Mapping[str, Label]) -> dic
 
 
 def _sentence_data(sentence: Sentence, labels: Mapping[str, Label]) -> dict[str, Any]:
-    data = sentence.model_dump(exclude={"probabilities", "label_share"}) | {
+    data = sentence.model_dump(exclude={"probabilities", "label_share", "start", "end"}) | {
         "score": round(sentence.score, 3),
         "confidence": round(sentence.confidence, 3),
         "key": labels.get(sentence.id),
