@@ -1,4 +1,4 @@
-"""The Python interface. docs/python.md describes it."""
+"""The Python interface. docs/outputs.md describes it."""
 
 import os
 from collections.abc import Mapping

@@ -25,9 +25,9 @@ def load_templates(folder: str = "") -> dict[str, str]:
         if name not in templates:
             raise InputError(f"{file}: name a template one of {', '.join(sorted(templates))}")
         text = "\n".join(file.read_text().strip().splitlines())
-        needed = set(Template(templates[name]).get_identifiers())
-        if {match[2] for match in _PLACEHOLDER.finditer(text)} != needed:
-            raise InputError(f"{file}: use exactly the placeholders ${', $'.join(sorted(needed))}")
+        needed = sorted(Template(templates[name]).get_identifiers())
+        if sorted(match[2] for match in _PLACEHOLDER.finditer(text)) != needed:
+            raise InputError(f"{file}: use ${', $'.join(needed)} once each, and no other")
         templates[name] = text
     return templates
 
@@ -35,7 +35,7 @@ def load_templates(folder: str = "") -> dict[str, str]:
 def render(template: str, **values: str) -> Prompt:
     """Fill a template, starting a new part at each placeholder. Values are never re-read."""
     head, fields = _parse(template)
-    return (head, *(space + values[name] + after for space, name, after in fields))
+    return (head, *[f"{space}{values[name]}{after}" for space, name, after in fields])
 
 
 @cache

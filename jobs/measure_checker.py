@@ -10,7 +10,7 @@ import click
 import numpy as np
 from numpy.typing import NDArray
 
-from ehrqa.answer.checker import Checker, Claim, PairModel
+from ehrqa.answer.checker import Checker, Claim
 from ehrqa.config import CheckSettings
 from ehrqa.ingest.archehr import read_cases
 from ehrqa.ingest.key import read_key
@@ -106,7 +106,8 @@ def main(claims: str | None, align: tuple[str, str] | None, model: str, threshol
     """Print how often each kind of claim is flagged, what that costs, and the alignment's F1."""
     if not claims and not align:
         raise click.UsageError("give --claims, --align or both")
-    from ehrqa.engines.cross_encoder import CrossEncoder
+    from ehrqa.engines.protocol import PairModel
+from ehrqa.engines.cross_encoder import CrossEncoder
 
     metered = Metered(CrossEncoder(model))
     results: Row = {}

@@ -8,6 +8,7 @@ import httpx
 import huggingface_hub
 import pytest
 
+from ehrqa.engines.loading import find_revision
 from ehrqa.profiles import load_settings, parse_overrides, setting_names
 from tests.support import ROOT, ehrqa, write_xml
 
@@ -101,9 +102,44 @@ def test_a_gated_model(refusal, monkeypatch):
 
 
 def test_a_folder_of_other_files_is_left_alone(refusal, tmp_path):
-    (tmp_path / "run").mkdir()
-    (tmp_path / "run/thesis.txt").touch()
+    (tmp_path / "run/first").mkdir(parents=True)
+    (tmp_path / "run/first/manifest.json").touch()
     assert "holds other files" in refusal()
+
+
+def test_a_run_folder_inside_the_input_is_refused(tmp_path):
+    write_xml(tmp_path / "in.xml", {"1": ["Text."]})
+    assert "--out is inside" in ehrqa("run", tmp_path, "--out", tmp_path / "run").stderr
+
+
+def test_a_duplicate_id_in_a_table_is_named_by_its_place(tmp_path):
+    (table := tmp_path / "q.csv").write_text(
+        "case_id,question,note\n" + "zqxmarker,Why?,Text.\n" * 2
+    )
+    refused = ehrqa("plan", table).stderr
+    assert "duplicate case id in record 2" in refused
+    assert "zqxmarker" not in refused
+
+
+def test_answers_to_align_must_be_of_these_cases(refusal):
+    key = ROOT / "tests/data/scorer-goldens/archehr-qa_key.json"
+    other = CASE.replace('case id="1"', 'case id="other"')
+    assert "key does not match" in refusal("--set", f"answer.align={key}", xml=other)
+
+
+def test_a_checker_that_is_no_entailment_model(refusal, tmp_path):
+    (model := tmp_path / "model").mkdir()
+    (model / "config.json").write_text('{"id2label": {"0": "LABEL_0"}}')
+    sets = ["--set", "check.enabled=true", "--set", f"check.model={model}"]
+    assert "no entailment label" in refusal(*sets)
+
+
+def test_new_weights_in_a_model_folder_are_a_new_revision(tmp_path):
+    revisions = set()
+    for weights in (b"a", b"b", b"a"):
+        (tmp_path / "model.safetensors").write_bytes(bytes(1 << 20) + weights)
+        revisions.add(find_revision(str(tmp_path), ""))
+    assert len(revisions) == 2
 
 
 def test_plan_counts_and_names_what_will_fail(tmp_path):

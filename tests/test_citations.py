@@ -24,7 +24,6 @@ def read(reply, evidence=EVIDENCE, **options):
         ("[**5**]", "5"),
         ("(sentences 2, 4)", "24"),
         ("(Sentence 2 and 4)", "24"),
-        ("(2, 4)", "24"),
         ("|1| |2|", "12"),
         ("|1||2|", "12"),
         ("|1|2|", "12"),
@@ -65,7 +64,10 @@ def test_every_layout_is_read(reply):
     "text",
     [
         "Dr. Lee gave 2.5 mg b.i.d. for E. coli.",
-        "Sodium (128) rose.",
+        "Your INR was high (4).",
+        "> 100,000 colonies grew.",
+        "- 2 L was the balance.",
+        "Here is the reason you had heparin at 10:30 on Monday.",
         "The score was low (3) on arrival.",
         "She was seen on [**2019-3-4**] in [**Hospital 1**].",
         "It lasted 3-5 days (about a week).",
@@ -74,6 +76,17 @@ def test_every_layout_is_read(reply):
 )
 def test_ordinary_text_is_kept_whole(text):
     assert read(f"{text} |1|") == [(text, ["1"])]
+
+
+@pytest.mark.parametrize("gap", [" Lasix today.", "\nthe Lasix."])
+def test_a_citation_inside_a_sentence_does_not_end_it(gap):
+    whole = f"You were not given {gap.strip()}"
+    assert read(f"You were not given |1|{gap} |2|") == [(whole, ["1", "2"])]
+    assert read(f"You were not given |1|{gap}") == [(whole, ["1"])]
+
+
+def test_a_closing_list_of_sources_is_not_added_to_a_cited_sentence():
+    assert read("It hurt. |2|\nSources: 1, 4") == [("It hurt.", ["2"])]
 
 
 def test_the_notes_own_brackets_are_not_citations():

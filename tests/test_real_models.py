@@ -37,7 +37,7 @@ def both_ways_of_voting(requests):
     import torch
     from transformers import AutoModelForCausalLM, AutoTokenizer
 
-    model = load_settings("smoke", {"classifier.engine_args.block_size": 32}).classifier
+    model = load_settings("smoke").classifier
     engine = load_engine(model)
     one_pass = engine.complete([replace(request, one_pass=True) for request in requests])
     sampled = engine.complete(requests)
@@ -71,7 +71,7 @@ def test_one_pass_and_sampling_agree_with_each_other_and_the_plain_model():
         assert sum(slow.votes) == SAMPLES
         shares = softmax(fast.logprobs, request.temperature)
         for drawn, decoded, share in zip(
-            draw_votes(fast.logprobs, request), slow.votes, shares, strict=True
+            draw_votes(shares, SAMPLES, request.seed), slow.votes, shares, strict=True
         ):
             error = math.sqrt(SAMPLES * share * (1 - share))
             assert abs(decoded - SAMPLES * share) <= 3.5 * error + 1
@@ -142,7 +142,7 @@ def test_the_smoke_profile_through_ray_job_submit(tmp_path):
     settings = (
         "answer.word_limit=10 answer.max_tokens=24 select.essential_votes=1 vote.temperature=2 "
     )
-    settings += "examples.count=0 classifier.engine_args.block_size=32"
+    settings += "examples.count=0"
     submit = f"job submit --address http://127.0.0.1:{port} --working-dir . -- {python} -m jobs.run"
     submit += f" cases.xml --profile smoke --out {out} --set {' --set '.join(settings.split())}"
     head = subprocess.Popen([*ray, *start.split()], cwd=tmp_path, stdout=subprocess.PIPE, text=True)

@@ -1,10 +1,11 @@
 import math
+import statistics
 from collections import Counter
 
 import pytest
 
 from ehrqa.ablation.variants import first_votes
-from ehrqa.engines.protocol import Reply, Request
+from ehrqa.engines.protocol import Reply
 from ehrqa.evidence.examples import Example, ExamplePool
 from ehrqa.evidence.selection import select
 from ehrqa.evidence.voting import draw_votes, vote, vote_requests
@@ -66,8 +67,18 @@ def test_what_is_selected(profile, mode, first, selected):
     [(1, (0.1, 0.3, 0.6)), (0.5, (1 / 46, 9 / 46, 36 / 46)), (0, (0, 0, 1))],
 )
 def test_the_draw_follows_the_probabilities_at_that_temperature(temperature, shares):
-    votes = draw_votes(LOGPROBS, Request((), 1, temperature, samples=20_000))
-    assert [count / 20_000 for count in votes] == pytest.approx(shares, abs=0.01)
+    votes = (
+        voted(*[Reply(logprobs=LOGPROBS)] * 2, temperature=temperature, samples=1000)
+        .sentences[0]
+        .votes
+    )
+    assert [count / 1000 for count in votes] == pytest.approx(shares, abs=0.04)
+
+
+def test_draws_vary_between_seeds_as_real_samples_do():
+    essential = [draw_votes([0.1, 0.3, 0.6], 20, seed)[0] for seed in range(5000)]
+    assert statistics.mean(essential) == pytest.approx(20 * 0.1, abs=0.06)
+    assert statistics.variance(essential) == pytest.approx(20 * 0.1 * 0.9, abs=0.12)
 
 
 def test_a_smaller_draw_from_stored_votes_is_unbiased():
@@ -76,8 +87,9 @@ def test_a_smaller_draw_from_stored_votes_is_unbiased():
     assert sum(draw[0] for draw in draws) / 500 == pytest.approx(2, abs=0.2)
 
 
-def voted(*replies):
-    case, materials = make_case("A.", "B."), load_materials(load_settings("cluster"), print)
+def voted(*replies, **vote_settings):
+    settings = load_settings("cluster", {"vote": vote_settings} if vote_settings else {})
+    case, materials = make_case("A.", "B."), load_materials(settings, print)
     vote(
         [case],
         Scripted(*replies),

@@ -150,8 +150,8 @@ def test_an_answer_over_the_limit_gets_one_rewrite_and_is_then_quoted():
     ("reply", "question"),
     [
         ('Here is the question: "Why was lisinopril held?"', "Why was lisinopril held?"),
-        (f"{words(16, 'Why')[:-1]}?", "Why did they stop my pill?"),
-        ("I cannot.", "Why did they stop my pill?"),
+        (f"{words(16, 'Why')[:-1]}?", None),
+        ("I cannot.", None),
     ],
 )
 def test_a_question_is_rewritten_or_the_patients_own_is_used(reply, question):
@@ -161,6 +161,10 @@ def test_a_question_is_rewritten_or_the_patients_own_is_used(reply, question):
     ]
     rewrite_questions(cases, Scripted(reply), load_settings("cluster"), TEMPLATES["question"])
     assert [case.rewritten_question for case in cases] == [question, None]
+
+    always = load_settings("cluster", {"question.rewrite": "always"})
+    rewrite_questions(cases[:1], Scripted(reply), always, TEMPLATES["question"])
+    assert cases[0].rewritten_question == (question or "Why did they stop my pill?")
 
 
 @given(st.text(min_size=1).filter(str.split))

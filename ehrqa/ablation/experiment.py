@@ -21,9 +21,9 @@ from ehrqa.pipeline.folder import Phase
 from ehrqa.pipeline.materials import Materials, load_materials
 from ehrqa.pipeline.pool import Actors, map_items
 from ehrqa.pipeline.progress import say, warn
-from ehrqa.pipeline.shards import read_shard, write_shard
+from ehrqa.pipeline.shards import read_counts, read_shard, write_shard
 from ehrqa.pipeline.stages import load_checker, vote_stage
-from ehrqa.records import Case
+from ehrqa.records import Case, Reason
 from ehrqa.storage import Location
 
 
@@ -100,9 +100,9 @@ def run_models(experiment: Experiment) -> None:
     """Do what the output folder lacks. A model that both votes and writes is loaded once."""
     settings = experiment.materials.settings
     steps: list[tuple[str, ModelSettings, list[Callable[[Engine], None]]]] = []
-    if not experiment.votes_file.is_file():
+    if not _is_done(experiment.votes_file):
         steps.append(("classifier", settings.classifier, [experiment.vote]))
-    if not experiment.answers_file.is_file():
+    if steps or not _is_done(experiment.answers_file):
         if steps and _same_model(settings.classifier, settings.writer):
             steps = [("writer", settings.writer, [experiment.vote, experiment.answer])]
         else:
@@ -117,6 +117,12 @@ def run_models(experiment: Experiment) -> None:
             shape = cluster.shape_of(model)
             cluster.wait_for(shape, f"the {role}", settings.run.wait_seconds, say)
             list(map_items([role], _on_engine(model, work), settings.run, Actors(shape, 1, 1)))
+
+
+def _is_done(file: Location) -> bool:
+    """A model's failures may have been mended since, so they are tried again."""
+    mendable = (Reason.PROMPT_TOO_LONG, Reason.ENGINE_ERROR, Reason.NO_LABEL)
+    return file.is_file() and not any(read_counts(file)[f"failed:{why}"] for why in mendable)
 
 
 def _same_model(first: ModelSettings, second: ModelSettings) -> bool:

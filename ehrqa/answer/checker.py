@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +10,7 @@ from ehrqa.answer.facts import Problem, mismatch
 from ehrqa.answer.overlap import Overlap
 from ehrqa.clinical.wording import as_premise, plain, undated
 from ehrqa.config import CheckSettings
+from ehrqa.engines.protocol import PairModel
 from ehrqa.errors import InputError
 from ehrqa.records import one_line
 
@@ -22,12 +22,6 @@ _UNCITED = Problem("no_citation", "It cites nothing, and none of the evidence su
 _MOVED = Problem("wrong_citation", "Other sentences than those it cites support it.")
 _CONTRADICTED = Problem("contradicted", "The cited text says something different.")
 _NOT_STATED = Problem("not_stated", "It says more than the cited text does.")
-
-
-class PairModel(Protocol):
-    labels: list[str]
-
-    def logits(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float64]: ...
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,14 @@ from ehrqa.records import AnswerSentence, one_line
 
 _MARK = "\ue000"  # stands where a citation was, while sentences are split
 _THINKING = re.compile(r"<(think(?:ing)?)>.*?(?:</\1>|\Z)|\A.*?</think(?:ing)?>", re.S | re.I)
-_DECORATION = re.compile(r"```\w*|(?<!\[)\*\*(?!\])|^\s*(?:[-*•>]+|#+|\d{1,2}[.)])\s+", re.M)
+# A sign before a number is content, not a bullet.
+_DECORATION = re.compile(
+    r"```\w*|(?<!\[)\*\*(?!\])|^[ \t]*(?:[->](?! +\d)|[*•]|#+|\d{1,2}[.)]) +", re.M
+)
 _PREAMBLE = re.compile(
-    r"^(?:(?:sure|certainly|of course)[,.!]\s*)?"
-    r"(?:(?:here(?: is| are|'s)\b[^:]{0,120}"
-    r"|(?:final |revised )?(?:answer|summary|question)):\s*)?",
+    r"^(?:(?:sure|certainly|of course)[,.!]\s*)?(?:(?:here(?: is| are|'s) [^:]{0,60})?"
+    r"(?:final |revised )?(?:answer|summary|question|response)(?: (?:in|with|to) [^:]{0,60})?"
+    r":(?!\d)\s*)?",
     re.I,
 )
 _REFUSAL = re.compile(
@@ -32,7 +35,7 @@ _NUMBERS = re.compile(r"[#^sS]?(\d{1,9})(?:-[sS]?(\d{1,9}))?")
 _LIST_LABEL = re.compile(rf"{_ID_WORD}:\s*(?={_MARK})", re.I)
 _BOUNDARY = re.compile(
     rf"(?:[.!?][\"')”]*{_MARK}+\.?|{_MARK}[.!?])\s+"  # a full stop beside a citation
-    rf"|(?:[.!?][\"')”]*|{_MARK})\s+(?=[A-Z])"  # either one, before a capital
+    r"|[.!?][\"')”]*\s+(?=[A-Z])"  # or before a capital
 )
 _ABBREVIATION = re.compile(r"(?:\b(?:Dr|Mr|Mrs|Ms|St|vs|approx|No)|\b[A-Za-z])\.$")
 _MAX_RANGE = 50
@@ -68,10 +71,7 @@ def read_draft(reply: str, evidence: Mapping[str, str], *, cut: bool = False) ->
     for line in clean_lines(reply):
         line = _LIST_LABEL.sub("", _BRACKETED.sub(lift, _join_pipes(line)))
         line = re.sub(rf"(?<={_MARK})[,;]? ?(?={_MARK})| (?={_MARK})", "", line)
-        if lines and not re.search(r"\w", line):  # citations on a line of their own
-            lines[-1] += line
-        else:
-            lines.append(line)
+        _add_line(lines, line)
 
     marks = iter(cited)
     sentences: list[tuple[str, list[str]]] = []
@@ -95,6 +95,18 @@ def read_draft(reply: str, evidence: Mapping[str, str], *, cut: bool = False) ->
         ],
         dropped_ids=len({i for ids in cited for i in ids} - evidence.keys()),
     )
+
+
+def _add_line(lines: list[str], line: str) -> None:
+    if not re.search(r"\w", line):  # Citations alone are for the uncited lines above.
+        above: list[str] = []
+        while _MARK in line and lines and _MARK not in lines[-1] and not lines[-1].endswith(":"):
+            above.insert(0, lines.pop())
+        lines.append(" ".join(above) + line)
+    elif lines and line[0].islower() and not _is_finished(lines[-1].replace(_MARK, "")):
+        lines[-1] += f" {line}"
+    else:
+        lines.append(line)
 
 
 def _join_pipes(line: str) -> str:
@@ -123,12 +135,10 @@ def _cited_ids(match: re.Match[str], evidence: Mapping[str, str]) -> list[str] |
                 ids.append(token)  # a made-up id, such as |N/A|
             else:
                 return None
-    if shape in ("square", "round") and not named:
-        if not ids or any(match[0] in text for text in evidence.values()):
-            return None  # the note's own, such as [**2019**]
-        ends_sentence = re.match(r"\s*(?:[.!?]|$|[A-Z])", match.string[match.end() :])
-        if shape == "round" and not (ends_sentence and set(ids) <= evidence.keys()):
-            return None  # a value, such as "sodium (128)"
+    if shape == "round" and not named:
+        return None  # It may be a value, as in "the INR was high (4)".
+    if shape == "square" and any(match[0] in text for text in evidence.values()):
+        return None  # the note's own, such as [**2019**]
     return ids if ids or shape == "pipes" else None
 
 
@@ -136,6 +146,9 @@ def _split(line: str) -> list[str]:
     leading = line.startswith(_MARK)  # "|1| A. |2| B." puts citations first
     if leading and not line.rstrip(".").endswith(_MARK):
         return [piece for piece in re.split(rf"(?<!{_MARK})(?={_MARK})", line) if piece]
+    if line.endswith(_MARK) and not re.search(rf"[.!?]{_MARK}|{_MARK}[.!?]", line):
+        # Only where no citation has a full stop can one end a sentence by itself.
+        line = re.sub(rf"({_MARK}) (?=[A-Z])", r"\1. ", line)
     pieces, start = [], 0
     for boundary in _BOUNDARY.finditer(line):
         piece = line[start : boundary.end()].rstrip()

@@ -1,6 +1,7 @@
 """ehrqa status and export."""
 
 import json
+import sys
 
 import click
 
@@ -39,7 +40,7 @@ def export(run: str, kind: str, output: str) -> None:
 
     folder = RunFolder(run)
     if output == "-":
-        write_export(folder, kind, click.get_binary_stream("stdout"))
+        write_export(folder, kind, sys.stdout.buffer)
         return
     target = Location.of(output)
     with target.create() as out:

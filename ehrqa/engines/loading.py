@@ -1,5 +1,7 @@
 """Finds, pins and starts the models that the settings name."""
 
+import hashlib
+import json
 import os
 import pkgutil
 from collections.abc import Iterator
@@ -10,6 +12,8 @@ from ehrqa.config import ModelSettings
 from ehrqa.engines.protocol import Engine, PairModel
 from ehrqa.errors import InputError, RunError, require
 from ehrqa.hashing import digest
+
+_SLICE_BYTES = 1 << 16
 
 
 def switch_off_telemetry() -> None:
@@ -32,8 +36,7 @@ def find_revision(model: str, revision: str) -> str:
     from huggingface_hub import errors, hf_hub_download
 
     if Path(model).is_dir():
-        sizes = sorted((file.name, file.stat().st_size) for file in Path(model).iterdir())
-        return digest(sizes)
+        return digest([_sampled(file) for file in sorted(Path(model).iterdir()) if file.is_file()])
     try:
         return Path(hf_hub_download(model, "config.json", revision=revision or None)).parent.name
     except errors.GatedRepoError:
@@ -46,6 +49,26 @@ def find_revision(model: str, revision: str) -> str:
             "revision; if it is gated, accept its licence and set HF_TOKEN; if you are offline, "
             "download it first"
         ) from None
+
+
+def _sampled(file: Path) -> tuple[str, int, str]:
+    """Enough of a file to tell one fine-tune from another, without reading 40 GB."""
+    size, content = file.stat().st_size, hashlib.sha256()
+    with file.open("rb") as stream:
+        for offset in range(0, size, max(size // 64, _SLICE_BYTES)):
+            stream.seek(offset)
+            content.update(stream.read(_SLICE_BYTES))
+    return file.name, size, content.hexdigest()
+
+
+def check_entailment_model(model: str, revision: str) -> None:
+    from huggingface_hub import hf_hub_download
+
+    config = Path(model, "config.json")
+    if not config.is_file():
+        config = Path(hf_hub_download(model, config.name, revision=revision))
+    if "entailment" not in str(json.loads(config.read_bytes()).get("id2label")).lower():
+        raise InputError(f"check.model: {model} has no entailment label; use an NLI model")
 
 
 def load_engine(settings: ModelSettings) -> Engine:

@@ -45,7 +45,8 @@ class OpenAIEngine:
         )
         self._settings = settings
         self._threads = ThreadPoolExecutor(settings.concurrency)
-        self._gives_logprobs = self._takes_n = True  # until the server shows otherwise
+        self._gives_logprobs: bool | None = None
+        self._takes_n = True  # until the server shows otherwise
         self._has_answered = False
 
     def complete(self, requests: Sequence[Request]) -> list[Reply]:
@@ -78,20 +79,21 @@ class OpenAIEngine:
 
     def _weigh(self, request: Request, reply: Reply) -> bool:
         """Read the labels' log-probabilities, if the server gives any."""
-        if not self._gives_logprobs:
+        if self._gives_logprobs is False:
             return False
         try:
             # At temperature 1, since some servers report probabilities after temperature.
             options = {"logprobs": True, "top_logprobs": 20, "temperature": 1, "max_tokens": 1}
             logprobs = self._chat(request, reply, **options).choices[0].logprobs
         except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-            if _is_too_long(error):
+            if self._gives_logprobs or _is_too_long(error):
                 raise
             logprobs = None
-            self._gives_logprobs = False
         if not (logprobs and logprobs.content and logprobs.content[0].top_logprobs):
-            self._gives_logprobs = False
+            # Once a server has given them, one odd reply does not change how the rest vote.
+            self._gives_logprobs = bool(self._gives_logprobs)
             return False
+        self._gives_logprobs = True
         weights = [0.0] * len(request.choices)
         for top in logprobs.content[0].top_logprobs:
             if (index := _which(top.token, request.choices)) is not None:

@@ -6,7 +6,7 @@ import queue
 import threading
 from collections.abc import Sequence
 from concurrent.futures import Future
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from vllm import LLM, SamplingParams
@@ -17,6 +17,15 @@ from ehrqa.engines.chat_tokens import ChatTokens
 from ehrqa.engines.protocol import EngineDied, Reply, Request
 from ehrqa.errors import describe
 from ehrqa.records import Reason
+
+_MAX_PENDING = 2048  # Several steps' worth. Each holds a whole prompt's token ids.
+
+
+class _Pending(NamedTuple):
+    request: Request
+    ids: list[int]
+    params: SamplingParams
+    reply: Future[Reply]
 
 
 def engine_arguments(settings: ModelSettings) -> dict[str, Any]:
@@ -65,47 +74,46 @@ class VllmEngine:
         self.llm = start_llm(settings)
         self._max_length = self.llm.llm_engine.model_config.max_model_len
         self._tokens = ChatTokens(self.llm.get_tokenizer())
-        self._inbox: queue.SimpleQueue[tuple[list[int], SamplingParams, Future[Any]]]
-        self._inbox = queue.SimpleQueue()
+        self._inbox: queue.SimpleQueue[_Pending] = queue.SimpleQueue()
+        self._room = threading.Semaphore(_MAX_PENDING)
+        self._turn = threading.Lock()
         threading.Thread(target=self._serve, daemon=True).start()
 
     def complete(self, requests: Sequence[Request]) -> list[Reply]:
-        outputs = [self._submit(request) for request in requests]
-        return [
-            self._reply(request, output.result())
-            if output
-            else Reply(failure=Reason.PROMPT_TOO_LONG)
-            for request, output in zip(requests, outputs, strict=True)
-        ]
+        with self._turn:  # Shards then finish one by one, and the next is read meanwhile.
+            replies = [self._submit(request) for request in requests]
+        return [reply.result() for reply in replies]
 
-    def _submit(self, request: Request) -> Future[Any] | None:
+    def _submit(self, request: Request) -> Future[Reply]:
+        reply: Future[Reply] = Future()
         ids = self._tokens.encode(request.prompt)
         if len(ids) + request.max_tokens > self._max_length:
-            return None
-        output: Future[Any] = Future()
+            reply.set_result(Reply(failure=Reason.PROMPT_TOO_LONG))
+            return reply
         params = sampling_params(request, self._tokens.first_tokens(request.choices))
-        self._inbox.put((ids, params, output))
-        return output
+        self._room.acquire()
+        reply.add_done_callback(lambda _: self._room.release())
+        self._inbox.put(_Pending(request, ids, params, reply))
+        return reply
 
     def _serve(self) -> None:
         engine = self.llm.llm_engine
-        waiting: dict[str, Future[Any]] = {}
+        waiting: dict[str, _Pending] = {}
         names = map(str, itertools.count())
         try:
             while True:
                 while not waiting or not self._inbox.empty():
-                    ids, params, future = self._inbox.get()
-                    waiting[name := next(names)] = future
-                    engine.add_request(name, {"type": "token", "prompt_token_ids": ids}, params)
+                    waiting[name := next(names)] = new = self._inbox.get()
+                    prompt = {"type": "token", "prompt_token_ids": new.ids}
+                    engine.add_request(name, prompt, new.params)
                 for output in engine.step():
                     if output.finished:
-                        waiting.pop(output.request_id).set_result(output)
+                        reply = self._reply(waiting[output.request_id].request, output)
+                        waiting.pop(output.request_id).reply.set_result(reply)
         except Exception as error:
             died = EngineDied(f"vLLM stopped: {describe(error)}")
-        for future in waiting.values():
-            future.set_exception(died)
-        while True:
-            self._inbox.get()[2].set_exception(died)
+        for pending in itertools.chain(waiting.values(), iter(self._inbox.get, None)):
+            pending.reply.set_exception(died)
 
     def _reply(self, request: Request, output: Any) -> Reply:
         samples = output.outputs

@@ -16,12 +16,15 @@ _QUESTION = re.compile(r"\w.*\?")
 def rewrite_questions(
     cases: Sequence[Case], engine: Engine | None, settings: Settings, template: str
 ) -> None:
-    """Without an engine, or a usable reply, the patient's own question stands in."""
+    """Without an engine or a usable reply, the whole message stays the question.
+
+    Only `always` must give a short one, and then takes it from the patient's own words.
+    """
     when, limit = settings.question.rewrite, settings.question.word_limit
     chosen = [c for c in cases if when == "always" or (when == "missing" and not c.question)]
     messages = [one_line(case.narrative or case.question) for case in chosen]
     for case, message in zip(chosen, messages, strict=True):
-        case.rewritten_question = own_question(message, limit)
+        case.rewritten_question = own_question(message, limit) if when == "always" else None
     if engine is None or not chosen:
         return
     requests = [

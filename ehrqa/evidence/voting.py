@@ -1,7 +1,9 @@
 """A language model's votes on each sentence."""
 
+import hashlib
 import math
-import random
+import struct
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 
 from ehrqa.config import Settings
@@ -10,6 +12,8 @@ from ehrqa.evidence.examples import ExamplePool
 from ehrqa.hashing import seed_for
 from ehrqa.prompting import render
 from ehrqa.records import LABELS, Case, Reason, Sentence, one_line
+
+_SLOT = "\r"  # No value holds one, as their line breaks are folded.
 
 
 def vote_template(settings: Settings) -> str:
@@ -24,10 +28,13 @@ def vote_requests(
     if settings.vote.context:
         shared["narrative"] = one_line(case.narrative or case.asked)
         shared["note"] = "\n".join(one_line(sentence.text) for sentence in case.sentences)
-    template = templates[vote_template(settings)]
+    # Rendered once: every sentence's prompt holds the same strings, but for its own part.
+    parts = render(templates[vote_template(settings)], sentence=_SLOT, **shared)
+    own = max(index for index, part in enumerate(parts) if _SLOT in part)
+    before, after = parts[:own], parts[own + 1 :]
     return [
         Request(
-            render(template, sentence=one_line(sentence.text), **shared),
+            (*before, parts[own].replace(_SLOT, one_line(sentence.text)), *after),
             seed=seed_for(settings.seed, case.case_id, sentence.id),
             temperature=settings.vote.temperature,
             choices=LABELS,
@@ -54,29 +61,36 @@ def vote(
 
 
 def _record(sentence: Sentence, request: Request, reply: Reply) -> Reason | None:
-    sentence.votes = reply.votes
-    if reply.logprobs:
-        if any(map(math.isnan, reply.logprobs)) or max(reply.logprobs) == -math.inf:
-            return Reason.NO_LABEL
-        sentence.probabilities = softmax(reply.logprobs)
-        sentence.label_share = sum(map(math.exp, reply.logprobs))
-        sentence.votes = reply.votes or draw_votes(reply.logprobs, request)
-    if not sentence.votes or sum(sentence.votes) != request.samples:
+    if reply.votes and sum(reply.votes) != request.samples:
         return Reason.NO_LABEL
-    share_of_votes = sentence.votes[0] / request.samples
-    sentence.score = sentence.probabilities[0] if sentence.probabilities else share_of_votes
+    if not reply.logprobs:
+        if not reply.votes:
+            return Reason.NO_LABEL
+        sentence.votes, sentence.score = reply.votes, reply.votes[0] / request.samples
+        return None
+    probabilities = softmax(reply.logprobs)
+    if math.isnan(probabilities[0]):  # No label has any probability.
+        return Reason.NO_LABEL
+    sentence.probabilities, sentence.score = probabilities, probabilities[0]
+    sentence.label_share = sum(map(math.exp, reply.logprobs))
+    if request.temperature != 1:
+        probabilities = softmax(reply.logprobs, request.temperature)
+    sentence.votes = reply.votes or draw_votes(probabilities, request.samples, request.seed)
     return None
 
 
 def softmax(logprobs: Sequence[float], temperature: float = 1.0) -> list[float]:
-    top = max(logprobs)
-    weights = [math.exp((logprob - top) / max(temperature, 1e-9)) for logprob in logprobs]
+    top, temperature = max(logprobs), temperature or 1e-9
+    weights = [math.exp((logprob - top) / temperature) for logprob in logprobs]
     total = sum(weights)
     return [weight / total for weight in weights]
 
 
-def draw_votes(logprobs: Sequence[float], request: Request) -> list[int]:
+def draw_votes(probabilities: Sequence[float], samples: int, seed: int) -> list[int]:
     """Samples held to the labels are a multinomial draw, so make it here from one forward pass."""
-    weights = softmax(logprobs, request.temperature)
-    drawn = random.Random(request.seed).choices(range(len(weights)), weights, k=request.samples)
-    return [drawn.count(index) for index in range(len(weights))]
+    # A hash's output is as good a stream as a generator's, and far cheaper to seed.
+    stream = hashlib.shake_128(b"%d" % seed).digest(4 * samples)
+    points = sorted(struct.unpack(f"<{samples}I", stream))
+    essential = bisect_left(points, probabilities[0] * 2**32)
+    relevant = bisect_left(points, (probabilities[0] + probabilities[1]) * 2**32)
+    return [essential, relevant - essential, samples - relevant]

@@ -62,12 +62,14 @@ def survey_input(source: str, notes: str | None, settings: Settings, sample: int
     seen: set[str] = set()
     has_sentences = False
     for file in files:
-        for record in _read(file, settings):
+        for number, record in enumerate(_read(file, settings), 1):
             if isinstance(record, Skipped):
                 survey.skipped[record.reason] += 1
                 continue
             if record.case_id in seen:
-                raise InputError(f"{file}: duplicate case id {record.case_id}; give each its own")
+                # In a broken table the id may be a line of a note, so only the place is named.
+                which = record.case_id if xml else f"in record {number}"
+                raise InputError(f"{file}: duplicate case id {which}; give each case its own")
             seen.add(record.case_id)
             if isinstance(record, Question) and record.problem and len(survey.problems) < 5:
                 survey.problems.append(record.problem)

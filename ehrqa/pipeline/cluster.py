@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 import ray
 from ray._private import ray_constants
@@ -34,10 +35,24 @@ def connect() -> bool:
     # Ray's core prints a false alarm about restarts whenever Ray Data starts an actor.
     os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
     try:
-        ray.init(address, log_to_driver=False, logging_level=logging.ERROR, **options)
+        with _muted_stderr():
+            ray.init(address, log_to_driver=False, logging_level=logging.ERROR, **options)
     except Exception as error:
         raise RunError(f"could not start or join Ray at {address}: {error}") from None
     return address == "local"
+
+
+@contextmanager
+def _muted_stderr() -> Iterator[None]:
+    """Ray's core announces itself on the descriptor, past Python's logging."""
+    original = os.dup(2)
+    with Path(os.devnull).open("w") as nowhere:
+        os.dup2(nowhere.fileno(), 2)
+    try:
+        yield
+    finally:
+        os.dup2(original, 2)
+        os.close(original)
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ehrqa.config import ModelSettings, Settings
-from ehrqa.engines.loading import check_installed, find_revision
+from ehrqa.engines.loading import check_entailment_model, check_installed, find_revision
 from ehrqa.evidence.voting import vote_template
 from ehrqa.hashing import digest
 from ehrqa.pipeline.folder import Phase
@@ -40,6 +40,8 @@ def pin_models(settings: Settings, known: dict[str, str]) -> tuple[Settings, dic
             revision = find_revision(
                 section.model, section.revision or known.get(section.model, "")
             )
+            if name == "check":
+                check_entailment_model(section.model, revision)
             revisions[section.model] = revision
             pinned[name] = section.model_copy(update={"revision": revision})
     return settings.model_copy(update=pinned), revisions

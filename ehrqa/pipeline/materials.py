@@ -9,6 +9,7 @@ from ehrqa.evidence.context import FEATURES
 from ehrqa.evidence.examples import Example, ExamplePool, collect_examples
 from ehrqa.ingest.archehr import read_cases
 from ehrqa.ingest.key import LabelledCase, label_cases, read_key
+from ehrqa.ingest.survey import Survey
 from ehrqa.pipeline.folder import RunFolder
 from ehrqa.prompting import load_templates
 from ehrqa.storage import Location, shipped
@@ -24,6 +25,15 @@ class Materials:
 
     def example_pool(self) -> ExamplePool:
         return ExamplePool(self.examples, self.settings.examples, self.settings.seed)
+
+    def check_answers_match(self, survey: Survey) -> None:
+        if self.given_answers and not any(
+            r.case_id in self.given_answers for r in survey.records()
+        ):
+            raise InputError(
+                f"the key does not match: {self.settings.answer.align} has none of these cases; "
+                "set answer.align to the key that belongs to them"
+            )
 
 
 def load_materials(settings: Settings, warn: Callable[[str], None]) -> Materials:

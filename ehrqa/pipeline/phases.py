@@ -1,11 +1,13 @@
 """Runs one of the vote, select and answer phases over the shards that still need it."""
 
+from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
 from ehrqa.config import ModelSettings, RunSettings
+from ehrqa.engines.protocol import EngineDied
 from ehrqa.errors import RunError
 from ehrqa.pipeline import stages
 from ehrqa.pipeline.cluster import Shape, shape_of, wait_for
@@ -14,7 +16,7 @@ from ehrqa.pipeline.materials import Materials
 from ehrqa.pipeline.pool import Actors, Work, map_items
 from ehrqa.pipeline.progress import Progress, say
 
-_SHARDS_IN_FLIGHT = 4
+_SUMMARIES_IN_FLIGHT = 512  # twice vLLM's usual batch, as some cases need no summary
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ def run_phase(phase: Phase, folder: RunFolder, materials: Materials, retry_faile
     finished = {
         shard: counts
         for shard, counts in folder.counts(phase).items()
-        if not (retry_failed and counts["failed"] > before[shard]["failed"])
+        if not (retry_failed and _failures(counts) != _failures(before[shard]))
     }
     pending = [shard for shard in before if shard not in finished]
     if phase == "vote":
@@ -59,8 +61,13 @@ def run_phase(phase: Phase, folder: RunFolder, materials: Materials, retry_faile
         for step in (step for step in steps if step.shards):
             shape = shape_of(step.model) if step.model else Shape()
             wait_for(shape, f"the {phase} phase", settings.run.wait_seconds, say)
-            build = partial(_build, folder, phase, step.stage, materials, retry_failed)
-            actors = _actors(step.model, shape) if step.model else None
+            there = len(folder.finished_shards(phase))
+            build = partial(_build, folder, phase, step.stage, materials, retry_failed, there)
+            actors = (
+                _actors(step.model, shape, phase, folder.manifest.shard_size)
+                if step.model
+                else None
+            )
             with closing(map_items(step.shards, build, settings.run, actors)) as results:
                 for counts in results:
                     progress.advance(counts["cases"])
@@ -68,10 +75,16 @@ def run_phase(phase: Phase, folder: RunFolder, materials: Materials, retry_faile
                     _check_budget(failed, total, settings.run)
 
 
-def _actors(model: ModelSettings, shape: Shape) -> Actors:
+def _failures(counts: Counter[str]) -> dict[str, int]:
+    return {name: count for name, count in counts.items() if name.startswith("failed")}
+
+
+def _actors(model: ModelSettings, shape: Shape, phase: Phase, shard_size: int) -> Actors:
     # A server's load is bounded by one client's concurrency, unless the user asks for more.
     count = model.replicas or (1 if model.engine == "openai" else max(shape.room(), 1))
-    return Actors(shape, count, 2 if model.engine == "cross-encoder" else _SHARDS_IN_FLIGHT)
+    if phase == "vote":  # A shard's sentences fill the engine, so the others only stand by.
+        return Actors(shape, count, shards_in_flight=3)
+    return Actors(shape, count, min(max(_SUMMARIES_IN_FLIGHT // shard_size, 3), 16))
 
 
 def _build(
@@ -80,15 +93,21 @@ def _build(
     stage: Callable[[Materials], stages.Stage],
     materials: Materials,
     retry_failed: bool,
+    finished_before: int,
 ) -> Work:
     stages.check_visible(folder)  # Again, for nodes that joined later, before their model loads.
-    return stages.ShardTask(folder, phase, stage(materials), materials, retry_failed)
+    try:
+        return stages.ShardTask(folder, phase, stage(materials), materials, retry_failed)
+    except RunError as error:
+        if len(folder.finished_shards(phase)) > finished_before:
+            raise EngineDied(str(error)) from None  # It loaded for others, so try a new actor.
+        raise
 
 
 def _check_budget(failed: int, total: int, run: RunSettings) -> None:
     if failed > max(run.errors_allowed, run.error_budget * total):
         raise RunError(
             f"stopped early: {failed:,} of {total:,} cases failed, which is past the error budget. "
-            "`ehrqa status` gives the reasons. Mend them and use --retry-failed, or raise "
-            "run.error_budget"
+            "`ehrqa status` gives the reasons. Raise run.error_budget, or mend the cause: then use "
+            "--retry-failed, or a new --out if you changed the input"
         )

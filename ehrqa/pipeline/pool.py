@@ -1,5 +1,6 @@
 """Maps work over named items with Ray Data. Only names and counts pass through Ray."""
 
+import gc
 import json
 import logging
 import os
@@ -16,6 +17,7 @@ from ehrqa.config import RunSettings
 from ehrqa.engines.protocol import EngineDied
 from ehrqa.errors import InputError, RunError, describe
 from ehrqa.pipeline.cluster import Shape
+from ehrqa.pipeline.memory import ALLOCATIONS_PER_COLLECTION
 
 Work = Callable[[str], Counter[str]]
 
@@ -43,6 +45,7 @@ class _Worker:
             self._work = sealed.build()
         except Exception as error:
             self._work = error
+        gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
 
     def __call__(self, batch: pa.Table) -> pa.Table:
         return pa.table({"result": [self._attempt(item) for item in batch["item"].to_pylist()]})

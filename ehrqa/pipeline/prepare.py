@@ -30,7 +30,8 @@ def prepare(survey: Survey, folder: RunFolder) -> None:
         )
         done = {"shards": folder.finished_shards("prepare"), "skipped": skipped}
         marker.write(json.dumps(done).encode())
-    (folder.phase_folder("prepare") / "staging").delete()
+    for fingerprint in folder.manifest.shard_sizes:  # Attempts with other settings staged too.
+        (folder.root / "prepare" / fingerprint / "staging").delete()
     folder.save(folder.manifest.model_copy(update=marker.read_json()))
 
 

@@ -68,12 +68,21 @@ def write_shard(
         if case.failure:
             footer.update(["failed", f"failed:{case.failure}"])
     table = pa.Table.from_pylist(
-        _CASES.dump_python(list(cases)), SCHEMA.with_metadata({_COUNTS: json.dumps(footer)})
+        list(map(_row, cases)), SCHEMA.with_metadata({_COUNTS: json.dumps(footer)})
     )
     buffer = pa.BufferOutputStream()
     pq.write_table(table, buffer, compression="zstd", write_statistics=False)
     file.write(buffer.getvalue().to_pybytes())
     return footer
+
+
+def _row(case: Case) -> dict[str, object]:
+    """What model_dump gives, without copying each sentence."""
+    return vars(case) | {
+        "sentences": list(map(vars, case.sentences)),
+        "answer": list(map(vars, case.answer)),
+        "alignment": None if case.alignment is None else [vars(a) for a in case.alignment],
+    }
 
 
 def read_shard(file: Location) -> list[Case]:

@@ -77,7 +77,7 @@ def quote_stage(materials: Materials) -> Stage:
 def write_stage(materials: Materials) -> Stage:
     settings = materials.settings
     gpu = settings.writer.gpus > 0
-    # The engine goes first: vLLM forks its workers, which CUDA must not precede.
+    # The engine goes first, as vLLM sizes its cache from the GPU memory that is free.
     engine = load_engine(settings.writer)
     checker = load_checker(materials, gpu=gpu) if settings.check.enabled else None
 

@@ -77,7 +77,7 @@ def format_summary(summary: Mapping[str, Any]) -> str:
     for phase, rates in summary["phases"].items():
         parts = [f"{rates['cases']:,}/{summary['cases']:,} cases"]
         for name, pattern in (
-            ("cases_per_second", "{:,.1f} cases/s"),
+            ("cases_per_second", "{:,.2f} cases/s"),
             ("tokens_per_second", "{:,.0f} tokens/s"),
             ("cache_hit_rate", "cache hit rate {:.0%}"),
         ):

@@ -34,7 +34,7 @@ def benchmark() -> None:
 @benchmark.command()
 @out_option
 @click.option("--hardware", type=click.Choice(["cpu", "gpu"]), default="cpu", show_default=True)
-@click.option("--cases", type=click.IntRange(1), help="By default 8 on a CPU and 512 on a GPU.")
+@click.option("--cases", type=click.IntRange(1), help="By default 6 on a CPU and 512 on a GPU.")
 @click.option("--random-weights", is_flag=True, help="On a GPU: the real shapes, with no download.")
 @click.option("--tokenizer", default="", help="For random weights; by default the tiny model's.")
 @click.option("--skip", multiple=True, type=click.Choice(["literal", "stock"]))
@@ -52,7 +52,7 @@ def engines(
     overrides = workload.model_overrides(hardware, random_weights, tokenizer, out)
     settings = load_settings("cluster", overrides | parse_overrides(assignments))
     questions, run = out / "questions.parquet", str(out / "run")
-    workload.write_questions(questions, cases or (8 if hardware == "cpu" else 512))
+    workload.write_questions(questions, cases or (6 if hardware == "cpu" else 512))
 
     ours = in_new_process(contenders.ours, str(questions), run, settings)
     phases = {phase: {"ours": result} for phase, result in ours.items()}
