@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ehrqa.answer.checker import Checker, Claim
 from ehrqa.config import CheckSettings
+from ehrqa.engines.protocol import PairModel
 from ehrqa.ingest.archehr import read_cases
 from ehrqa.ingest.key import read_key
 from ehrqa.storage import Location
@@ -106,8 +107,7 @@ def main(claims: str | None, align: tuple[str, str] | None, model: str, threshol
     """Print how often each kind of claim is flagged, what that costs, and the alignment's F1."""
     if not claims and not align:
         raise click.UsageError("give --claims, --align or both")
-    from ehrqa.engines.protocol import PairModel
-from ehrqa.engines.cross_encoder import CrossEncoder
+    from ehrqa.engines.cross_encoder import CrossEncoder
 
     metered = Metered(CrossEncoder(model))
     results: Row = {}

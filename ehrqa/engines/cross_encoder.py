@@ -28,18 +28,16 @@ class CrossEncoder:
     def logits(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float64]:
         """One row per pair and one column per label. A pair is cut at 512 tokens."""
         logits = np.zeros((len(pairs), len(self.labels)))
-        # Batches of like length waste the least on padding.
-        order = np.argsort([len(first) + len(second) for first, second in pairs], kind="stable")
+        if not pairs:
+            return logits
         with self._lock, torch.inference_mode():
+            firsts, seconds = map(list, zip(*pairs, strict=True))
+            encoded = self._tokenizer(firsts, seconds, truncation=True, max_length=MAX_TOKENS)
+            # Batches of like length waste the least on padding.
+            order = np.argsort([len(ids) for ids in encoded["input_ids"]], kind="stable")
             for start in range(0, len(pairs), self._batch_size):
                 rows = order[start : start + self._batch_size]
-                batch = self._tokenizer(
-                    [pairs[row][0] for row in rows],
-                    [pairs[row][1] for row in rows],
-                    padding=True,
-                    truncation=True,
-                    max_length=MAX_TOKENS,
-                    return_tensors="pt",
-                )
-                logits[rows] = self._model(**batch.to(self._model.device)).logits.float().cpu()
+                chosen = {name: [values[row] for row in rows] for name, values in encoded.items()}
+                batch = self._tokenizer.pad(chosen, return_tensors="pt").to(self._model.device)
+                logits[rows] = self._model(**batch).logits.float().cpu()
         return logits

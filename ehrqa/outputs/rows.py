@@ -22,6 +22,7 @@ _EVIDENCE = pa.struct(
         "end": pa.int32(),
     }
 )
+_COPIED = [name for name in _EVIDENCE.names if name not in ("sentence_id", "score")]
 SCHEMA = pa.schema(
     {
         "case_id": _TEXT,
@@ -56,7 +57,7 @@ def answer_row(case: Case) -> dict[str, Any]:
         "appended_citations": case.appended_citations,
         "evidence": [
             {"sentence_id": sentence.id, "score": sentence.confidence}
-            | sentence.model_dump(include=set(_EVIDENCE.names) - {"score"})
+            | {name: getattr(sentence, name) for name in _COPIED}
             for sentence in case.evidence
         ],
     }

@@ -84,6 +84,9 @@ class Shape:
             for node in _node_resources()
         )
 
+    def shortage(self) -> str:
+        return "" if self.room() else f"waiting for {self}"
+
     def bundle(self) -> dict[str, int]:
         return {"CPU": self.cpus} | ({"GPU": self.gpus} if self.gpus else {})
 

@@ -16,6 +16,8 @@ from ehrqa.pipeline.materials import Materials
 from ehrqa.pipeline.pool import Actors, Work, map_items
 from ehrqa.pipeline.progress import Progress, say
 
+DRIVER_SENTENCES = 20_000  # Selecting or quoting this many is quicker than starting a worker.
+_SHARDS_PER_TASK = 8  # Without a model, a shard takes less time than Ray does to schedule it.
 _SUMMARIES_IN_FLIGHT = 512  # twice vLLM's usual batch, as some cases need no summary
 
 
@@ -53,22 +55,26 @@ def run_phase(phase: Phase, folder: RunFolder, materials: Materials, retry_faile
     _check_budget(sum(counts["failed"] for counts in before.values()), total, settings.run)
     failed = sum(counts["failed"] for counts in finished.values())
     _check_budget(failed, total, settings.run)
-    shape = Shape()
     done = sum(counts["cases"] for counts in finished.values())
-    with Progress(
-        phase, total, done, note=lambda: "" if shape.room() else f"waiting for {shape}"
-    ) as progress:
+    # Alignment runs a model, so it is never light work.
+    small = sum(counts["sentences"] for counts in before.values()) <= DRIVER_SENTENCES
+    on_driver = small and not materials.given_answers
+    with Progress(phase, total, done) as progress:
         for step in (step for step in steps if step.shards):
-            shape = shape_of(step.model) if step.model else Shape()
-            wait_for(shape, f"the {phase} phase", settings.run.wait_seconds, say)
             there = len(folder.finished_shards(phase))
             build = partial(_build, folder, phase, step.stage, materials, retry_failed, there)
-            actors = (
-                _actors(step.model, shape, phase, folder.manifest.shard_size)
-                if step.model
-                else None
-            )
-            with closing(map_items(step.shards, build, settings.run, actors)) as results:
+            if on_driver and not step.model:
+                results = (build()(shard) for shard in step.shards)
+            else:
+                shape = shape_of(step.model) if step.model else Shape()
+                wait_for(shape, f"the {phase} phase", settings.run.wait_seconds, say)
+                progress.note = shape.shortage
+                size = folder.manifest.shard_size
+                actors = _actors(step.model, shape, phase, size) if step.model else None
+                results = map_items(
+                    step.shards, build, settings.run, actors, per_task=_SHARDS_PER_TASK
+                )
+            with closing(results):
                 for counts in results:
                     progress.advance(counts["cases"])
                     failed += counts["failed"]

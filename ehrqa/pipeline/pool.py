@@ -20,6 +20,7 @@ from ehrqa.pipeline.cluster import Shape
 from ehrqa.pipeline.memory import ALLOCATIONS_PER_COLLECTION
 
 Work = Callable[[str], Counter[str]]
+_MIN_TASKS = 16
 
 
 @dataclass(frozen=True)
@@ -67,13 +68,19 @@ def _task(batch: pa.Table, sealed: _Sealed) -> pa.Table:
 
 
 def map_items(
-    items: Sequence[str], build: Callable[[], Work], run: RunSettings, actors: Actors | None = None
+    items: Sequence[str],
+    build: Callable[[], Work],
+    run: RunSettings,
+    actors: Actors | None = None,
+    *,
+    per_task: int = 1,
 ) -> Generator[Counter[str], None, None]:
     """Yield each item's counts as it finishes. `build` runs once per actor, or once per task."""
     if not items:
         return
-    # One block per item, so that no call gets part of a shard and every actor gets work.
-    dataset = ray.data.from_items(list(items), override_num_blocks=len(items))
+    # An actor's block is one item, so that every actor gets work.
+    blocks = len(items) if actors else max(len(items) // per_task, min(len(items), _MIN_TASKS))
+    dataset = ray.data.from_items(list(items), override_num_blocks=blocks)
     _quieten(dataset.context)
     dataset.context.execution_no_progress_timeout_s = run.stall_seconds
     arguments = [_Sealed(build)]

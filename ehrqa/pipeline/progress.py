@@ -20,17 +20,9 @@ def warn(message: str) -> None:
 
 
 class Progress:
-    """`note` says what the phase is waiting for, if anything."""
-
-    def __init__(
-        self,
-        name: str,
-        total: int,
-        done: int = 0,
-        unit: str = "cases",
-        note: Callable[[], str] = str,
-    ) -> None:
-        self._name, self._total, self._unit, self._note = name, total, unit, note
+    def __init__(self, name: str, total: int, done: int = 0, unit: str = "cases") -> None:
+        self.note: Callable[[], str] = str  # says what the phase is waiting for, if anything
+        self._name, self._total, self._unit = name, total, unit
         self._done = self._done_before = done
         self._started = time.monotonic()
         self._bar = tqdm(
@@ -57,9 +49,9 @@ class Progress:
     def _tick(self) -> None:
         while not self._closed.wait(_LOG_EVERY_SECONDS if self._bar.disable else 1):
             if self._bar.disable:
-                say(", ".join(filter(None, [self._line(), self._note()])))
+                say(", ".join(filter(None, [self._line(), self.note()])))
             else:
-                self._bar.set_postfix_str(self._note())
+                self._bar.set_postfix_str(self.note())
 
     def _line(self) -> str:
         elapsed = time.monotonic() - self._started

@@ -1,6 +1,7 @@
 """Each way of doing the work. Each runs in a process of its own and returns its measurements."""
 
 import multiprocessing
+import os
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -74,7 +75,11 @@ def stock(run: str) -> Result:
 
     model, conversations, cases = _paper_prompts(run)
     sampling = {"temperature": 1.0, "max_tokens": _LABEL_TOKENS}
-    options = {} if model.gpus else {"placement_group_config": {"bundles": [{"CPU": 1}]}}
+    options = {} if model.gpus else {"placement_group_config": {"bundles": [{"CPU": 2}]}}
+    # Each of its stages holds a CPU, and with too few they starve each other.
+    os.environ.setdefault("RAY_OVERRIDE_RESOURCES", f'{{"CPU": {max(8, os.cpu_count() or 0)}}}')
+    if not model.gpus:
+        os.environ["TORCH_COMPILE_DISABLE"] = "1"  # as for the other contenders
     with ray_session():
         config = vLLMEngineProcessorConfig(
             model_source=model.model, engine_kwargs=model.engine_args, concurrency=1, **options

@@ -5,6 +5,7 @@ import pytest
 import ray
 
 import ehrqa
+from ehrqa.pipeline import phases
 from ehrqa.pipeline.folder import RunFolder
 from tests import support
 from tests.cluster.harness import MARKER, corpus, sentences
@@ -17,7 +18,8 @@ def gpus_are_free():
     return ray.available_resources().get("GPU") == ray.cluster_resources()["GPU"]
 
 
-def test_every_case_ends_once_and_a_bad_one_harms_no_other(job, cluster):
+def test_every_case_ends_once_and_a_bad_one_harms_no_other(job, cluster, monkeypatch):
+    monkeypatch.setattr(phases, "DRIVER_SENTENCES", 0)  # as in a large run
     cases = corpus(32, c3="LONG", c6=f"CRASH {MARKER}")
     cases |= {"short": ["KEY brief.", "EXTRA more."], "none": ["Nothing."], "empty": []}
     job.write(cases)
