@@ -33,6 +33,8 @@ class StandIn:
         self.control = Path(settings.engine_args["control"])
         self.role = settings.model
         self.log("start")
+        if self.on("no-memory"):
+            raise MemoryError("the weights do not fit")
 
     def log(self, event, **fields):
         import ray

@@ -33,11 +33,20 @@ def vote_request(sentence, **options):
     return Request((PREFIX, f" {sentence}"), seed=len(sentence) << 20, choices=LABELS, **options)
 
 
-def both_ways_of_voting(requests):
+def both_ways_of_voting(requests, folder):
     import torch
     from transformers import AutoModelForCausalLM, AutoTokenizer
 
-    model = load_settings("smoke").classifier
+    from ehrqa.engines.vllm import engine_arguments
+
+    tokenizer = AutoTokenizer.from_pretrained(TINY_MODEL)
+    network = AutoModelForCausalLM.from_pretrained(TINY_MODEL, dtype=torch.float32)
+    tokenizer.save_pretrained(folder)
+    network.save_pretrained(folder)
+    # If these won over our own values, every sample would be the same.
+    (folder / "generation_config.json").write_text('{"temperature": 0.01, "top_k": 1}')
+    model = load_settings("smoke", {"classifier.model": str(folder)}).classifier
+    assert engine_arguments(load_settings("paper").writer)["distributed_executor_backend"] == "mp"
     engine = load_engine(model)
     one_pass = engine.complete([replace(request, one_pass=True) for request in requests])
     sampled = engine.complete(requests)
@@ -46,8 +55,7 @@ def both_ways_of_voting(requests):
     )
 
     # The plain path: no vLLM, no cached prefix, and the prompt tokenised whole.
-    tokenizer, plain = AutoTokenizer.from_pretrained(TINY_MODEL), []
-    network = AutoModelForCausalLM.from_pretrained(TINY_MODEL, dtype=torch.float32)
+    plain = []
     for request in requests:
         message = [{"role": "user", "content": "".join(request.prompt)}]
         inputs = tokenizer.apply_chat_template(
@@ -59,11 +67,13 @@ def both_ways_of_voting(requests):
 
 
 @needs_vllm
-def test_one_pass_and_sampling_agree_with_each_other_and_the_plain_model():
+def test_one_pass_and_sampling_agree_with_each_other_and_the_plain_model(tmp_path):
     texts = {"It is essential.": 1.0, "It is not.": 1.0, "Which one?": 2.0}
     requests = [vote_request(text, temperature=t, samples=SAMPLES) for text, t in texts.items()]
 
-    one_pass, sampled, plain, too_long, written = in_new_process(both_ways_of_voting, requests)
+    one_pass, sampled, plain, too_long, written = in_new_process(
+        both_ways_of_voting, requests, tmp_path
+    )
 
     assert any(0.1 < max(reply.votes) / SAMPLES < 0.9 for reply in sampled)  # Or it proves nothing.
     for request, fast, slow, logprobs in zip(requests, one_pass, sampled, plain, strict=True):

@@ -141,6 +141,16 @@ def test_the_sentence_comes_last_and_stays_text():
         assert ("I wonder." in shared) == ("\nFirst.\nCosts" in shared) == context
 
 
+def test_no_two_sentences_share_the_seed_of_a_sample():
+    materials = load_materials(load_settings("paper"), print)
+    case = make_case(*["Same."] * 200)
+    requests = vote_requests(
+        case, materials.settings, materials.templates, materials.example_pool()
+    )
+    # vLLM gives sample i the request's seed plus i.
+    assert len({request.seed + i for request in requests for i in range(20)}) == 200 * 20
+
+
 def test_a_short_label_gives_what_it_has():
     pool = ExamplePool([Example("Q?", "Only.", "essential")], load_settings("paper").examples, 0)
     assert pool.text_for(make_case("A.")) == "Question: Q?\nSentence: Only.\nLabel: essential"

@@ -43,6 +43,13 @@ def test_a_dead_engine_is_replaced_a_bounded_number_of_times(job):
     assert job.status()["answered"] == 1
 
 
+def test_a_model_that_does_not_load_says_why(job):
+    job.write(corpus(1))
+    job.switch("no-memory")
+    assert "did not load: MemoryError: the weights do not fit" in job.run(code=1).stderr
+    assert len(job.events("start")) == 1
+
+
 def test_the_writer_waits_for_a_node_that_holds_all_its_gpus(job, cluster):
     job.write(corpus(1))
     small = cluster.add_node(num_cpus=1, num_gpus=1, object_store_memory=STORE_BYTES)

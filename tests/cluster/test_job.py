@@ -94,6 +94,16 @@ def test_a_change_redoes_only_what_depends_on_it(job):
     assert job.export() == first
 
 
+def test_the_real_checker_replaces_what_the_writer_made_up(job):
+    job.write({"1": ["KEY: the dose was 5 mg.", "KEY: her knee was sore for a week or more."]})
+    job.run(check__enabled=True, answer__word_limit=10, answer__append_citations=False)
+    [row] = job.export()
+    [sentence] = row["sentences"]
+    assert (sentence["text"], sentence["check"]) == ("KEY: the dose was 5 mg.", "replaced")
+    assert len(job.seeds("writer")) == 2
+    assert len(job.events("start", "writer")) == 1
+
+
 def test_a_sample_is_seeded_and_a_model_that_ignores_the_labels_is_reported(job):
     job.write(corpus(20))
     job.switch("ignore-format")
