@@ -56,6 +56,11 @@ def test_unusable_output_falls_back_to_the_best_sentences(reply):
     assert (case.method, case.answer_text) == ("fallback", " ".join(LONG[1:]))
 
 
+def test_a_weak_sentence_does_not_fill_the_room_that_a_better_one_left():
+    case, _ = answer(["Weak.", *LONG, words(80)], profile="laptop")
+    assert (case.answer_text, case.appended_citations) == (" ".join(LONG[1:]), ["1", "2", "5"])
+
+
 def test_a_sentence_over_the_limit_is_pointed_to_and_never_cut():
     case, _ = answer([words(76)], profile="laptop")
     assert (case.method, case.answer_text) == ("fallback", TOO_LONG_TO_QUOTE)

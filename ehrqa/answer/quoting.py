@@ -45,6 +45,8 @@ def quote_best(case: Case, limit: int) -> None:
         if (words := length([quotation])) <= room:
             chosen[quotation.citations[0]] = quotation
             room -= words
+        elif words <= limit:
+            break  # Filling the gap with something shorter and weaker only distracts.
     case.answer = [chosen[sentence.id] for sentence in case.sentences if sentence.id in chosen]
     case.shortened = len(chosen) < len(ranked)
     case.method = "verbatim"

@@ -1,7 +1,7 @@
 """A model that scores pairs of texts: the reranker, and the citation checker's entailment model."""
 
-import threading
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import torch
@@ -21,16 +21,20 @@ class CrossEncoder:
         self._model = AutoModelForSequenceClassification.from_pretrained(model, **version)
         self._model.eval().to("cuda" if gpu and torch.cuda.is_available() else "cpu")
         self._batch_size = batch_size
-        self._lock = threading.Lock()  # Fast tokenizers are not thread-safe.
+        # One thread: fast tokenizers are not thread-safe, and torch keeps a pool per caller.
+        self._thread = ThreadPoolExecutor(1)
         names = self._model.config.id2label
         self.labels: list[str] = [names[index].lower() for index in range(len(names))]
 
     def logits(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float64]:
         """One row per pair and one column per label. A pair is cut at 512 tokens."""
+        return self._thread.submit(self._logits, pairs).result()
+
+    def _logits(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float64]:
         logits = np.zeros((len(pairs), len(self.labels)))
         if not pairs:
             return logits
-        with self._lock, torch.inference_mode():
+        with torch.inference_mode():
             firsts, seconds = map(list, zip(*pairs, strict=True))
             encoded = self._tokenizer(firsts, seconds, truncation=True, max_length=MAX_TOKENS)
             # Batches of like length waste the least on padding.

@@ -71,13 +71,13 @@ def sampling_params(request: Request, choice_ids: list[int]) -> SamplingParams:
 
 class VllmEngine:
     def __init__(self, settings: ModelSettings) -> None:
-        self.llm = start_llm(settings)
-        self._max_length = self.llm.llm_engine.model_config.max_model_len
-        self._tokens = ChatTokens(self.llm.get_tokenizer())
         self._inbox: queue.SimpleQueue[_Pending] = queue.SimpleQueue()
         self._room = threading.Semaphore(_MAX_PENDING)
         self._turn = threading.Lock()
-        threading.Thread(target=self._serve, daemon=True).start()
+        started: Future[LLM] = Future()
+        threading.Thread(target=self._serve, args=[settings, started], daemon=True).start()
+        self._max_length = started.result().llm_engine.model_config.max_model_len
+        self._tokens = ChatTokens(started.result().get_tokenizer())
 
     def complete(self, requests: Sequence[Request]) -> list[Reply]:
         with self._turn:  # Shards then finish one by one, and the next is read meanwhile.
@@ -96,8 +96,13 @@ class VllmEngine:
         self._inbox.put(_Pending(request, ids, params, reply))
         return reply
 
-    def _serve(self) -> None:
-        engine = self.llm.llm_engine
+    def _serve(self, settings: ModelSettings, started: Future[LLM]) -> None:
+        try:  # Started here, since torch keeps a pool of threads for each thread that calls it.
+            started.set_result(start_llm(settings))
+        except BaseException as error:
+            started.set_exception(error)
+            return
+        engine = started.result().llm_engine
         waiting: dict[str, _Pending] = {}
         names = map(str, itertools.count())
         try:
