@@ -3,11 +3,15 @@ import math
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ehrqa.config import ModelSettings
 from ehrqa.engines.openai import OpenAIEngine
+from ehrqa.engines.openai_bodies import read_completion
 from ehrqa.engines.protocol import Request
 from ehrqa.errors import RunError
 from ehrqa.records import LABELS
@@ -45,11 +49,11 @@ def serve():
         def log_message(self, *arguments):
             pass
 
-    def start(respond, **options):
+    def start(respond, model="m", **options):
         server.respond, server.seen = respond, []
         url = f"http://127.0.0.1:{server.server_port}/v1"
         return OpenAIEngine(
-            ModelSettings(engine="openai", model="m", base_url=url, **options)
+            ModelSettings(engine="openai", model=model, base_url=url, **options)
         ), server.seen
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
@@ -71,6 +75,11 @@ def test_busy_and_broken_servers_are_retried(serve, monkeypatch):
         ((500, {}), "engine_error", 3),
         ((200, b'{"choices": [{"mess'), "engine_error", 3),
         ((200, {"choices": []}), "engine_error", 3),
+        ((200, {"choices": [None, {"message": None}, "Hi"]}), "engine_error", 3),
+        ((200, {"error": {"message": "busy"}}), "engine_error", 3),
+        ((200, ["Hi"]), "engine_error", 3),
+        ((200, b"<html>\xff"), "engine_error", 3),
+        ((400, {"error": {"code": "content_filter"}}), "engine_error", 1),
         ((400, {"error": {"message": "maximum context length is 8"}}), "prompt_too_long", 1),
     ],
 )
@@ -146,3 +155,169 @@ def test_control_tokens_stay_text(serve):
     engine, seen = serve(lambda *_: said("Hi"))
     engine.complete([Request(("<|eot_id|> </s> [INST] a<b",), 1, 0)])
     assert seen[0]["messages"][0]["content"] == "< |eot_id|> < /s> [ INST] a<b"
+
+
+@pytest.mark.parametrize(
+    "token",
+    [
+        "<|start_header_id|>",
+        "<|im_start|>",
+        "</think>",
+        "<tool_response>",
+        "[THINK]",
+        "[/AVAILABLE_TOOLS]",
+        "[TOOL_RESULTS]",
+        "<SPECIAL_20>",
+        "<start_of_turn>",
+        "<start_of_image>",
+        "<unused95>",
+        "<|turn>",
+        "<turn|>",
+        "<channel|>",
+        "<|channel|>",
+        "<|return|>",
+    ],
+)
+def test_every_familys_control_tokens_are_defused(serve, token):
+    engine, seen = serve(lambda *_: said("Hi"))
+    engine.complete([Request((token,), 1, 0)])
+    assert seen[0]["messages"][0]["content"] == f"{token[0]} {token[1:]}"
+
+
+def sample(name):
+    return json.loads((Path(__file__).parent / f"data/faults/replies/{name}.json").read_text())
+
+
+def test_content_may_be_a_list_of_chunks(serve):
+    engine, _ = serve(lambda *_: (200, sample("content-as-list")["body"]))
+    assert engine.complete([WRITE])[0].text == "You had furosemide for extra fluid. |2|"
+    chunks = [{"type": "reasoning", "text": "not"}, {"type": "text", "text": "ess"}, "ential"]
+    assert serve(lambda *_: said(chunks))[0].complete([VOTE])[0].votes == [20, 0, 0]
+
+
+@pytest.mark.parametrize("field", ["reasoning_content", "reasoning", "refusal"])
+def test_thinking_or_a_refusal_alone_is_an_empty_reply(serve, field):
+    body = {"choices": [{"message": {"content": None, field: "essential |1|"}}], "usage": "none"}
+    written, voted = serve(lambda *_: (200, body))[0].complete([WRITE, VOTE])
+    assert (written.text, written.failure, voted.votes) == ("", None, [0, 0, 0])
+
+
+junk = st.recursive(
+    st.none() | st.booleans() | st.floats() | st.integers() | st.text(max_size=3),
+    lambda inner: (
+        st.lists(inner, max_size=2)
+        | st.dictionaries(st.sampled_from(["type", "text", "token", "logprob"]), inner)
+    ),
+    max_leaves=5,
+)
+
+
+@given(junk, junk, junk)
+def test_any_json_can_be_read(content, tops, other):
+    logprobs = {"content": [{"top_logprobs": tops}]}
+    choice = {"message": {"content": content}, "logprobs": logprobs, "finish_reason": other}
+    body = {"choices": [choice, other], "usage": {"prompt_tokens": other}}
+    completion = read_completion(json.dumps(body).encode())
+    assert all(isinstance(text, str) for text in completion.texts)
+    assert all(0 <= probability <= 1 for _, probability in completion.top_tokens)
+    assert read_completion(json.dumps(other).encode()) is None
+
+
+def refusing(refused, style):
+    """A server that refuses whichever parameter `refused(body)` names."""
+
+    def respond(body, _):
+        if name := refused(body):
+            message = {"named": f"'{name}' is not supported", "echoed": str(body)}.get(style, "no")
+            return 400, {"error": {"message": message}}
+        return said("essential", top={"essential": 0.9} if body.get("logprobs") else None)
+
+    return respond
+
+
+styles = pytest.mark.parametrize("style", ["named", "unnamed", "echoed"])
+
+
+def test_max_tokens_is_sent_again_under_its_new_name(serve):
+    fault = sample("max-tokens-refused")
+    engine, seen = serve(
+        lambda body, _: (400, fault["error"]) if fault["refuses"] in body else (200, fault["body"])
+    )
+    for _ in range(2):
+        assert engine.complete([WRITE])[0].text == "You had furosemide for extra fluid. |2|"
+    assert [body.get("max_completion_tokens") for body in seen] == [None, 9, 9]
+
+
+@styles
+@pytest.mark.parametrize("name", ["max_tokens", "seed", "top_p", "temperature"])
+def test_only_the_refused_parameter_is_given_up(serve, name, style):
+    engine, seen = serve(refusing(lambda body: name in body and name, style), concurrency=4)
+    assert {reply.text for reply in engine.complete([WRITE] * 8)} == {"essential"}
+    seen.clear()
+    engine.complete([WRITE])
+    [body] = seen
+    assert {"max_tokens", "seed", "top_p", "temperature"} - body.keys() == {name}
+
+
+@styles
+@pytest.mark.parametrize("cap", [5, 10])
+def test_a_cap_on_top_tokens_keeps_one_pass_voting(serve, cap, style):
+    def refused(body):
+        if body.get("top_logprobs", 0) > cap:
+            return "top_logprobs"
+        return "max_tokens" in body and "max_tokens"
+
+    engine, seen = serve(refusing(refused, style), concurrency=4)
+    assert all(reply.logprobs and not reply.votes for reply in engine.complete([VOTE] * 12))
+    seen.clear()
+    engine.complete([VOTE])
+    assert [(body["top_logprobs"], body["top_p"]) for body in seen] == [(cap, 1)]
+
+
+@styles
+def test_votes_never_go_without_their_temperature(serve, style):
+    engine, _ = serve(refusing(lambda body: "temperature" in body and "temperature", style))
+    assert engine.complete([WRITE])[0].text
+    with pytest.raises(RunError, match="parameter temperature"):
+        engine.complete([VOTE])
+
+
+@styles
+def test_one_refused_prompt_fails_alone_and_changes_nothing(serve, style):
+    engine, seen = serve(refusing(lambda body: "Hello" in str(body) and "seed", style))
+    assert engine.complete([WRITE])[0].failure == "engine_error"
+    assert engine.complete([VOTE])[0].logprobs
+    assert "seed" in seen[-1]
+
+
+@pytest.mark.parametrize(
+    ("model", "given_args", "sent"),
+    [
+        ("Qwen/Qwen3-8B", {}, {"enable_thinking": False}),
+        ("qwen3.5:9b", {}, {"enable_thinking": False}),
+        ("Qwen/Qwen2.5-3B", {}, None),
+        ("Qwen/Qwen3-8B", {"enable_thinking": True}, {"enable_thinking": True}),
+        ("m", {"reasoning_effort": "low"}, {"reasoning_effort": "low"}),
+    ],
+)
+def test_template_arguments(serve, model, given_args, sent):
+    engine, seen = serve(lambda *_: said("Hi"), model, template_args=given_args)
+    engine.complete([WRITE])
+    assert seen[0].get("chat_template_kwargs") == sent
+
+
+@styles
+def test_only_the_default_template_arguments_can_be_spared(serve, style):
+    respond = refusing(
+        lambda body: "chat_template_kwargs" in body and "chat_template_kwargs", style
+    )
+    assert serve(respond, "qwen3")[0].complete([VOTE])[0].logprobs
+    with pytest.raises(RunError, match=r"chat_template_kwargs.*template_args") as stop:
+        serve(respond, "qwen3", template_args={"a": 1})[0].complete([WRITE])
+    assert "Hello" not in str(stop.value)
+    assert stop.value.__suppress_context__
+
+
+def test_a_server_that_refuses_everything_stops_the_run(serve):
+    with pytest.raises(RunError, match="even a plain request"):
+        serve(refusing(lambda _: "all", "echoed"))[0].complete([WRITE])

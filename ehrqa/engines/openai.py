@@ -1,31 +1,32 @@
 """A server that speaks the OpenAI chat API, such as vLLM, llama.cpp or Ollama."""
 
-import json
 import logging
 import math
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from functools import partial
 from typing import Any
 
 import openai
-from openai.types.chat import ChatCompletion
 
 from ehrqa.config import ModelSettings
 from ehrqa.engines.chat_tokens import defuse
+from ehrqa.engines.openai_bodies import Completion, read_completion
+from ehrqa.engines.openai_dialect import Dialect, Options, is_too_long
 from ehrqa.engines.protocol import Reply, Request
+from ehrqa.engines.thinking import without_thinking
 from ehrqa.errors import RunError
 from ehrqa.records import Reason
 
-# The server's tokenizer is unknown, so this covers the common families.
+# The server's tokenizer is unknown, so this covers Llama, Qwen, Mistral, Gemma and gpt-oss.
 _CONTROL_TOKENS = re.compile(
-    r"<(?=[|｜]|/?(?:s|bos|eos|think|tool_call|start_of_turn|end_of_turn)>)."
-    r"|\[(?=/?(?:INST|SYSTEM_PROMPT|TOOL_CALLS)\])."
+    r"<(?=[|｜]|\w{1,20}\|>|/?(?:s|bos|eos|pad|unk|mask|think|tool_call|tool_response"
+    r"|(?:start|end)_of_[a-z]+|image_soft_token|(?:unused|SPECIAL_)\d+)>)."
+    r"|\[(?=/?(?:INST|SYSTEM_PROMPT|MODEL_SETTINGS|THINK|AVAILABLE_TOOLS|TOOL_[A-Z]+|ARGS|CALL_ID"
+    r"|IMG(?:_BREAK|_END)?|(?:BEGIN_)?AUDIO|TRANSCRIBE|PREFIX|MIDDLE|SUFFIX)\])."
 )
-_TOO_LONG = re.compile(r"context.(?:length|size|window)|max_model_len|too long", re.I)
+_QWEN3 = re.compile(r"qwen[-_ ]?3(?!\d|b\b)", re.I)
 _SAMPLES_PER_VOTE = 5  # the most that are drawn, where many are no label
 _LABEL_TOKENS = 4
 
@@ -45,9 +46,9 @@ class OpenAIEngine:
         )
         self._settings = settings
         self._threads = ThreadPoolExecutor(settings.concurrency)
-        self._gives_logprobs: bool | None = None
-        self._takes_n = True  # until the server shows otherwise
-        self._has_answered = False
+        self._dialect = Dialect(self._post, settings.base_url)
+        # Threads share these, so each only ever turns true.
+        self._has_answered = self._gave_logprobs = self._withheld_logprobs = False
 
     def complete(self, requests: Sequence[Request]) -> list[Reply]:
         return list(self._threads.map(self._complete_one, requests))
@@ -57,7 +58,8 @@ class OpenAIEngine:
         url = self._settings.base_url
         try:
             if not request.choices:
-                self._write(request, reply)
+                written = self._chat(request, reply, max_tokens=request.max_tokens)
+                reply.text, reply.cut = written.texts[0], written.cut
             elif not (request.one_pass and self._weigh(request, reply)):
                 self._sample(request, reply)
         except (openai.AuthenticationError, openai.PermissionDeniedError):
@@ -69,35 +71,24 @@ class OpenAIEngine:
         except (openai.APIError, _Incomplete) as error:
             if type(error) is openai.APIConnectionError and not self._has_answered:
                 raise RunError(f"no server answers at {url}; start it or mend base_url") from None
-            reply.failure = Reason.PROMPT_TOO_LONG if _is_too_long(error) else Reason.ENGINE_ERROR
+            reply.failure = Reason.PROMPT_TOO_LONG if is_too_long(error) else Reason.ENGINE_ERROR
         return reply
-
-    def _write(self, request: Request, reply: Reply) -> None:
-        choice = self._chat(request, reply, max_tokens=request.max_tokens).choices[0]
-        reply.text = choice.message.content or ""
-        reply.cut = choice.finish_reason != "stop"
 
     def _weigh(self, request: Request, reply: Reply) -> bool:
         """Read the labels' log-probabilities, if the server gives any."""
-        if self._gives_logprobs is False:
+        # Once a server has given them, one odd reply does not change how the rest vote.
+        if self._withheld_logprobs and not self._gave_logprobs:
             return False
-        try:
-            # At temperature 1, since some servers report probabilities after temperature.
-            options = {"logprobs": True, "top_logprobs": 20, "temperature": 1, "max_tokens": 1}
-            logprobs = self._chat(request, reply, **options).choices[0].logprobs
-        except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-            if self._gives_logprobs or _is_too_long(error):
-                raise
-            logprobs = None
-        if not (logprobs and logprobs.content and logprobs.content[0].top_logprobs):
-            # Once a server has given them, one odd reply does not change how the rest vote.
-            self._gives_logprobs = bool(self._gives_logprobs)
+        # At temperature 1, since some servers report probabilities after temperature.
+        tops = self._chat(request, reply, top_logprobs=20, temperature=1, max_tokens=1).top_tokens
+        if not tops:
+            self._withheld_logprobs = True
             return False
-        self._gives_logprobs = True
+        self._gave_logprobs = True
         weights = [0.0] * len(request.choices)
-        for top in logprobs.content[0].top_logprobs:
-            if (index := _which(top.token, request.choices)) is not None:
-                weights[index] += math.exp(top.logprob)
+        for token, probability in tops:
+            if (index := _which(token, request.choices)) is not None:
+                weights[index] += probability
         reply.logprobs = [math.log(weight) if weight else -math.inf for weight in weights]
         return True
 
@@ -107,55 +98,42 @@ class OpenAIEngine:
         drawn = 0
         while sum(votes) < request.samples and drawn < _SAMPLES_PER_VOTE * request.samples:
             missing = request.samples - sum(votes)
-            count = missing if self._takes_n and request.temperature else 1
-            try:
-                samples = self._chat(request, reply, drawn, n=count, max_tokens=_LABEL_TOKENS)
-            except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-                if count == 1 or _is_too_long(error):
-                    raise
-                self._takes_n = False
-                continue
-            for sample in samples.choices[:missing]:
+            several = {"n": missing} if missing > 1 and request.temperature else {}
+            samples = self._chat(request, reply, drawn, max_tokens=_LABEL_TOKENS, **several)
+            for text in samples.texts[:missing]:
                 drawn += 1
-                if (index := _which(sample.message.content or "", request.choices)) is not None:
+                if (index := _which(without_thinking(text), request.choices)) is not None:
                     votes[index] += 1
 
-    def _chat(
-        self, request: Request, reply: Reply, drawn: int = 0, **options: Any
-    ) -> ChatCompletion:
+    def _chat(self, request: Request, reply: Reply, drawn: int = 0, **options: Any) -> Completion:
         """`drawn` moves the seed on, so that a later sample is not an earlier one again."""
-        options.setdefault("temperature", request.temperature)
-        ask = partial(
-            self._client.chat.completions.create,
-            model=self._settings.model,
-            messages=[
-                {"role": "user", "content": defuse("".join(request.prompt), _CONTROL_TOKENS)}
-            ],
-            seed=(request.seed + drawn) % 2**31,
-            top_p=1,
-            **options,
-        )
-        response = self._whole_response(ask)
-        self._has_answered = True
-        if usage := response.usage:
-            reply.prompt_tokens += usage.prompt_tokens or 0
-            reply.output_tokens += usage.completion_tokens or 0
-            if usage.prompt_tokens_details:
-                reply.cached_tokens += usage.prompt_tokens_details.cached_tokens or 0
-        return response
+        options = {"temperature": request.temperature, "top_p": 1, **options}
+        options["seed"] = (request.seed + drawn) % 2**31
+        vital = ["temperature"] if request.choices else []
+        if self._settings.template_args:
+            options["chat_template_kwargs"] = self._settings.template_args
+            vital.append("chat_template_kwargs")
+        elif _QWEN3.search(self._settings.model):
+            options["chat_template_kwargs"] = {"enable_thinking": False}
+        prompt = defuse("".join(request.prompt), _CONTROL_TOKENS)
+        completion = self._dialect.send(prompt, options, vital=vital)
+        reply.prompt_tokens += completion.prompt_tokens
+        reply.cached_tokens += completion.cached_tokens
+        reply.output_tokens += completion.output_tokens
+        return completion
 
-    def _whole_response(self, ask: Callable[[], Any]) -> ChatCompletion:
-        """The client retries on 429, 5xx and time-outs, but not on a body that was cut short."""
+    def _post(self, prompt: str, options: Options) -> Completion:
+        """The client retries on 429, 5xx and time-outs, but not on a body that is no completion."""
         for _ in range(self._settings.retries + 1):
-            with suppress(json.JSONDecodeError):
-                response: ChatCompletion = ask()
-                if getattr(response, "choices", None):
-                    return response
+            response = self._client.chat.completions.with_raw_response.create(
+                model=self._settings.model,
+                messages=[{"role": "user", "content": prompt}],
+                extra_body=options,
+            )
+            if completion := read_completion(response.content):
+                self._has_answered = True
+                return completion
         raise _Incomplete
-
-
-def _is_too_long(error: Exception) -> bool:
-    return isinstance(error, openai.BadRequestError) and bool(_TOO_LONG.search(error.message))
 
 
 def _which(text: str, choices: Sequence[str]) -> int | None:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from ehrqa.answer.citations import clean_lines
 from ehrqa.config import Settings
 from ehrqa.engines.protocol import Engine, Request
+from ehrqa.engines.replies import clean_lines
 from ehrqa.hashing import seed_for
 from ehrqa.prompting import render
 from ehrqa.records import Case, one_line
@@ -38,7 +38,7 @@ def rewrite_questions(
     ]
     for case, reply in zip(chosen, engine.complete(requests), strict=True):
         case.failure = reply.failure
-        usable = (q for line in clean_lines(reply.text) for q in _questions(line))
+        usable = (q for line in clean_lines(reply.text, cut=reply.cut) for q in _questions(line))
         fitting = (question for question in usable if len(question.split()) <= limit)
         case.rewritten_question = next(fitting, case.rewritten_question)
 
