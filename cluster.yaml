@@ -59,7 +59,17 @@ file_mounts:
 
 # Dependencies only: each job brings the code in its --working-dir.
 setup_commands:
-  - test -d ~/venv || (sudo apt-get update -qq && sudo apt-get install -y -qq python3-venv python3-dev && python3 -m venv ~/venv)
+  # Triton needs a compiler and Python.h. unattended-upgrades holds apt's locks on a new node, and
+  # `apt-get update` never waits for its lock, so both commands are retried for 20 minutes.
+  - |
+    packages='gcc g++ python3-dev python3-venv'
+    dpkg -s $packages >/dev/null 2>&1 || until sudo apt-get update -qq &&
+      sudo DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=120 install -y -qq $packages
+    do
+      [ $SECONDS -lt 1200 ] || exit 1
+      sleep 10
+    done
+  - test -x ~/venv/bin/pip || python3 -m venv ~/venv
   - grep -q venv/bin ~/.bashrc || echo 'export PATH=~/venv/bin:$PATH RAY_USAGE_STATS_ENABLED=0 VLLM_NO_USAGE_STATS=1 HF_HUB_DISABLE_TELEMETRY=1' >> ~/.bashrc
   - ~/venv/bin/pip install -q uv
   - cd ~/ehrqa && ~/venv/bin/uv pip install -q --python ~/venv --compile-bytecode -c constraints.txt -r pyproject.toml --extra vllm boto3
