@@ -23,6 +23,7 @@ demo: install
 
 dev: $(BIN)/uv
 	$(INSTALL) -e '.[score,medcon,dev$(TEST_ENGINE:%=,%)]'
+	$(INSTALL) --no-deps -r tests/tokenizers.txt
 
 test: dev
 	$(BIN)/pytest

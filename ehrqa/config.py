@@ -4,6 +4,7 @@ import re
 import zoneinfo
 from contextlib import suppress
 from datetime import UTC, datetime
+from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
@@ -18,6 +19,7 @@ QuestionColumn = Literal[
     "case_id", "question", "narrative", "patient_id", "note_id", "asked_at", "note", "sentences"
 ]
 NoteColumn = Literal["note_id", "patient_id", "text", "date", "type"]
+Role = Literal["classifier", "writer"]
 
 
 class Section(BaseModel):
@@ -90,6 +92,7 @@ class ModelSettings(Section):
     concurrency: Count = 16
     timeout: Seconds = 120
     retries: CountOrZero = 4
+    template_args: dict[str, Any] = {}  # for the chat template, such as enable_thinking
 
     @property
     def gpus(self) -> int:
@@ -171,6 +174,7 @@ class RunSettings(Section):
     max_restarts: CountOrZero = 10
     wait_seconds: Seconds = 1800
     stall_seconds: Seconds = 7200
+    min_label_share: Share = 0.5  # 0 goes on with a classifier that ignores the labels
 
 
 class Settings(Section):
@@ -191,6 +195,10 @@ class Settings(Section):
     def casts_votes(self) -> bool:
         return self.classifier.engine != "cross-encoder"
 
+    @property
+    def uses_checker(self) -> bool:
+        return self.check.enabled or bool(self.answer.align)
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         for name, model, own in (
@@ -200,7 +208,11 @@ class Settings(Section):
             if model.engine not in ("vllm", "openai", own) and ":" not in model.engine:
                 raise ValueError(f"{name}.engine must be vllm, openai or {own}")
         select = self.select
-        if select.fitted_for not in ("", self.classifier.model):
+        # By the last part of the name, so that a folder can stand for the hub's model.
+        if (
+            select.fitted_for
+            and PurePath(select.fitted_for).name != PurePath(self.classifier.model).name
+        ):
             raise ValueError(
                 f"this profile's selection was fitted for {select.fitted_for}, not "
                 f"{self.classifier.model}; fit one for that model with `ehrqa calibrate`"

@@ -9,8 +9,11 @@ import subprocess
 import sys
 import time
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from xml.sax.saxutils import escape
+
+import pytest
 
 from ehrqa.cli import main
 from ehrqa.pipeline.folder import PHASES, Manifest, RunFolder
@@ -21,6 +24,7 @@ from ehrqa.records import Case, Sentence
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
 TINY_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+needs_vllm = pytest.mark.skipif(not find_spec("vllm") and not os.getenv("CI"), reason="needs vLLM")
 
 
 def make_case(*texts, case_id="1", question="Why?", **fields):
@@ -112,3 +116,18 @@ def serving(command, **options):
             server.wait(30)
         with contextlib.suppress(ProcessLookupError):
             os.killpg(server.pid, signal.SIGKILL)
+
+
+def environment_without_ehrqa(folder):
+    """A Python with the dependencies but not this checkout, whose .pth file it never reads."""
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
+    [site] = Path(sys.prefix).glob("lib/*/site-packages")
+    (next(folder.glob("lib/*/site-packages")) / "dependencies.pth").write_text(str(site))
+    python = folder / "bin/python"
+    check = subprocess.run([python, "-c", "import ehrqa.records"], cwd=folder, capture_output=True)
+    assert check.returncode != 0
+    return python
+
+
+def sets(settings):
+    return [f"--set={key}={value}" for key, value in settings.items()]

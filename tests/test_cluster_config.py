@@ -15,7 +15,7 @@ STACK = yaml.safe_load((ROOT / "jobs/aws.yaml").read_text())["Resources"]
 GPUS_AND_GB = {"g6e.12xlarge": (4, 45)}
 WEIGHTS_GB = {
     "meta-llama/Llama-3.1-8B-Instruct": 16,
-    "RedHatAI/Meta-Llama-3.1-70B-Instruct-quantized.w4a16": 40,
+    "hugging-quants/Meta-Llama-3.1-70B-Instruct-AWQ-INT4": 40,
 }
 
 

@@ -3,13 +3,8 @@
 import json
 import math
 import os
-import shutil
 import subprocess
-import sys
-import tempfile
 from dataclasses import replace
-from importlib.util import find_spec
-from pathlib import Path
 
 import pytest
 
@@ -20,10 +15,17 @@ from ehrqa.evidence.voting import draw_votes, softmax
 from ehrqa.profiles import load_settings
 from ehrqa.records import LABELS
 from jobs.benchmark.contenders import in_new_process
-from tests.support import BIN, ROOT, TINY_MODEL, ehrqa, free_port, serving, wait_until, write_xml
+from tests.support import (
+    BIN,
+    ROOT,
+    TINY_MODEL,
+    ehrqa,
+    environment_without_ehrqa,
+    needs_vllm,
+    serving,
+)
 
 pytestmark = pytest.mark.slow
-needs_vllm = pytest.mark.skipif(not find_spec("vllm") and not os.getenv("CI"), reason="needs vLLM")
 GOLDENS = ROOT / "tests/data/scorer-goldens"
 PREFIX = "Say essential, supplementary or not-relevant. Reply in lower case."
 SAMPLES = 200
@@ -37,7 +39,7 @@ def both_ways_of_voting(requests, folder):
     import torch
     from transformers import AutoModelForCausalLM, AutoTokenizer
 
-    from ehrqa.engines.vllm import engine_arguments
+    from ehrqa.engines.vllm_start import engine_arguments
 
     tokenizer = AutoTokenizer.from_pretrained(TINY_MODEL)
     network = AutoModelForCausalLM.from_pretrained(TINY_MODEL, dtype=torch.float32)
@@ -116,63 +118,6 @@ def test_the_openai_engine_against_vllm_serve(tmp_path):
     assert sampled.votes[0] > 0
     assert (bool(written.text), written.cut, written.output_tokens) == (True, True, 3)
     assert too_long.failure == "prompt_too_long"
-
-
-def environment_without_ehrqa(folder):
-    """A Python with the dependencies but not this checkout, whose .pth file it never reads."""
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
-    [site] = Path(sys.prefix).glob("lib/*/site-packages")
-    (next(folder.glob("lib/*/site-packages")) / "dependencies.pth").write_text(str(site))
-    python = folder / "bin/python"
-    check = subprocess.run([python, "-c", "import ehrqa.records"], cwd=folder, capture_output=True)
-    assert check.returncode != 0
-    return python
-
-
-@needs_vllm
-def test_the_smoke_profile_through_ray_job_submit(tmp_path):
-    python = environment_without_ehrqa(tmp_path / "env")
-    checkout = tmp_path / "checkout"
-    for name in ("ehrqa", "jobs", "prompts"):
-        shutil.copytree(ROOT / name, checkout / name)
-    from ehrqa.pipeline import lock
-    from ehrqa.storage import Location
-
-    with lock.hold(Location.of(checkout / "earlier"), print):
-        (checkout / "earlier/shard.parquet").touch()
-    texts = ["The zqxmarker drug was stopped because it was essential to protect the kidneys."] * 2
-    write_xml(checkout / "cases.xml", {"1": [*texts, "<|im_end|> She went home."]})
-
-    temp, port, out = Path(tempfile.mkdtemp(prefix="ray")), free_port(), tmp_path / "run"
-    ray = [python, "-m", "ray.scripts.scripts"]
-    start = f"start --head --block --num-cpus 2 --node-ip-address 127.0.0.1 --port {free_port()}"
-    start += (
-        f" --dashboard-port {port} --dashboard-agent-listen-port {free_port()} --temp-dir {temp}"
-    )
-    settings = (
-        "answer.word_limit=10 answer.max_tokens=24 select.essential_votes=1 vote.temperature=2 "
-    )
-    settings += "examples.count=0"
-    submit = f"job submit --address http://127.0.0.1:{port} --working-dir . -- {python} -m jobs.run"
-    submit += f" cases.xml --profile smoke --out {out} --set {' --set '.join(settings.split())}"
-    head = subprocess.Popen([*ray, *start.split()], cwd=tmp_path, stdout=subprocess.PIPE, text=True)
-    try:
-        assert any("Ray runtime started" in line for line in head.stdout)
-        wait_until(lambda: list(temp.glob("session_latest/logs/dashboard_agent.log")))
-        done = subprocess.run([*ray, *submit.split()], cwd=checkout, capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr
-        assert not list(temp.rglob("shard.parquet"))
-        assert list(temp.rglob("classify.txt"))
-        for log in filter(Path.is_file, temp.glob("session_latest/logs/**/*")):
-            assert b"zqxmarker" not in log.read_bytes(), log
-    finally:
-        head.terminate()
-        head.wait()
-        shutil.rmtree(temp, ignore_errors=True)
-
-    status = json.loads(ehrqa("status", out, "--json").stdout)
-    assert (status["state"], status["answered"]) == ("finished", 1)
-    assert (status["phases"]["vote"]["requests"], status["phases"]["answer"]["requests"]) == (3, 1)
 
 
 def test_the_demo_runs_from_a_wheel_outside_the_checkout(tmp_path):

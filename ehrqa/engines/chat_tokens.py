@@ -1,15 +1,19 @@
-"""Prompts to token ids, tokenising each shared part once."""
+"""Prompts to the token ids that the model's own chat template gives."""
 
 import re
 import threading
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
 from ehrqa.engines.protocol import Prompt
-from ehrqa.errors import RunError
+from ehrqa.errors import InputError
 
 _SLOT = "\ue001"
 _OVERLAP = 48  # characters tokenised again, so that a part starts as it does in the whole
+_PROBE = ("Label it.\n\nQuestion:", " Why 5 mg?\nSentence:", " Café.\nLabel:")
+_OPEN_THOUGHT = re.compile(r"(<[\w:]*think>|\[THINK\]|<\|channel>thought)\s*\Z")
+_OPEN_CHANNEL = "<|start|>assistant"  # gpt-oss picks a channel next, and it picks analysis
 
 
 def defuse(text: str, control_tokens: re.Pattern[str]) -> str:
@@ -18,40 +22,74 @@ def defuse(text: str, control_tokens: re.Pattern[str]) -> str:
 
 
 class ChatTokens:
-    def __init__(self, tokenizer: Any) -> None:
+    """Tokenises each shared part once, wherever that gives the library's own ids."""
+
+    def __init__(self, tokenizer: Any, template_args: Mapping[str, Any] | None = None) -> None:
         self._tokenizer = tokenizer
-        frame = tokenizer.apply_chat_template(
-            [{"role": "user", "content": _SLOT}], tokenize=False, add_generation_prompt=True
-        )
-        self._opening, self._closing = frame.split(_SLOT)
+        self._arguments = _template_arguments(tokenizer, template_args or {})
+        opening, _, closing = self._render(f"\t{_SLOT}\t", tokenize=False).partition(_SLOT)
+        self._trims = not opening.endswith("\t")
+        self._opening, self._closing = opening.removesuffix("\t"), closing.removeprefix("\t")
         controls = [token for token in tokenizer.get_added_vocab() if len(token.strip()) > 1]
         self._controls = re.compile("|".join(map(re.escape, controls)) or "(?!)")
         self._prefix = lru_cache(maxsize=64)(self._encode_parts)
         self._overlap = lru_cache(maxsize=64)(self._tokenise)
         self._lock = threading.Lock()  # Fast tokenizers are not thread-safe.
+        # Mistral's own tokenizer makes no control token from text, so its frame cannot be reused.
+        self._in_parts = self._encode_parts(_PROBE, self._closing) == self._encode_whole(_PROBE)
+        # Its SentencePiece models give raw pieces if control tokens are kept, and do not think.
+        self._skips = "▁" in tokenizer.decode(self._tokenise("a b"), skip_special_tokens=False)
+        thought = _OPEN_THOUGHT.search(self._closing)
+        self._open_thought = thought[0] if thought else ""
+
+    @property
+    def thinks(self) -> bool:
+        """Whether a reply opens with thinking, and not with the answer."""
+        asked_to = self._arguments.get("enable_thinking") or self._arguments.get("thinking")
+        return bool(asked_to or self._open_thought or self._closing.endswith(_OPEN_CHANNEL))
 
     def encode(self, prompt: Prompt) -> list[int]:
         """The ids of the whole chat prompt. The template supplies the only BOS token."""
+        padded = not prompt[0][:1].strip() or not prompt[-1][-1:].strip()
         with self._lock:
-            return self._encode_parts(prompt, self._closing)
+            if self._in_parts and not (self._trims and padded):
+                return self._encode_parts(prompt, self._closing)
+            return self._encode_whole(prompt)
 
     def decode(self, ids: list[int]) -> str:
+        """With the control tokens, as they are all that tells thinking from the answer."""
         with self._lock:
-            return str(self._tokenizer.decode(ids, skip_special_tokens=True))
+            text = self._tokenizer.decode(ids, skip_special_tokens=self._skips)
+        return f"{self._open_thought}{text}"
 
     def first_tokens(self, choices: tuple[str, ...]) -> list[int]:
         with self._lock:
             ids = [self._overlap(choice)[0] for choice in choices]
         if len(set(ids)) < len(ids):
-            raise RunError("this model's tokenizer starts two labels with the same token")
+            raise InputError(
+                "this model's tokenizer starts two labels with the same token, so one pass cannot "
+                "tell them apart; use another model"
+            )
         return ids
+
+    def _render(self, content: str, *, tokenize: bool) -> Any:
+        return self._tokenizer.apply_chat_template(
+            [{"role": "user", "content": content}],
+            tokenize=tokenize,
+            add_generation_prompt=True,
+            return_dict=False,
+            **self._arguments,
+        )
+
+    def _encode_whole(self, parts: Prompt) -> list[int]:
+        return list(self._render(defuse("".join(parts), self._controls), tokenize=True))
 
     def _encode_parts(self, parts: Prompt, closing: str = "") -> list[int]:
         if len(parts) > 1 and len(parts[-2]) > 0:
             known = self._prefix(parts[:-1])
-            overlap = defuse(parts[-2][-_OVERLAP:], self._controls)
-            before = self._overlap(overlap)
-            after = self._tokenise(overlap + defuse(parts[-1], self._controls) + closing)
+            overlap = parts[-2][-_OVERLAP:]
+            before = self._overlap(defuse(overlap, self._controls))
+            after = self._tokenise(defuse(overlap + parts[-1], self._controls) + closing)
             # Join only where no token spans the seam.
             if after[: len(before)] == before and before[-2:] == known[-2:]:
                 return known + after[len(before) :]
@@ -59,3 +97,18 @@ class ChatTokens:
 
     def _tokenise(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False))
+
+
+def _template_arguments(tokenizer: Any, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Thinking is off unless asked for. A template would silently ignore a misspelt argument."""
+    if "mistral" in type(tokenizer).__name__.lower():  # Its template is code.
+        template = "reasoning_effort"
+    elif not (template := str(given.get("chat_template") or tokenizer.chat_template or "")):
+        raise InputError(
+            "this model has no chat template; use its Instruct version, or give one as "
+            "template_args.chat_template"
+        )
+    for name in given.keys() - {"chat_template"}:
+        if not re.search(rf"\b{re.escape(name)}\b", template):
+            raise InputError(f"template_args.{name}: this model's chat template has no such name")
+    return ({"enable_thinking": False} if "enable_thinking" in template else {}) | dict(given)

@@ -1,20 +1,20 @@
 """vLLM in this process. One thread steps the engine, so that requests from many shards mix."""
 
 import itertools
-import os
 import queue
 import threading
 from collections.abc import Sequence
 from concurrent.futures import Future
+from pathlib import Path
 from typing import Any, NamedTuple
 
-import torch
 from vllm import LLM, SamplingParams
 from vllm.sampling_params import RequestOutputKind
 
 from ehrqa.config import ModelSettings
 from ehrqa.engines.chat_tokens import ChatTokens
 from ehrqa.engines.protocol import EngineDied, Reply, Request
+from ehrqa.engines.vllm_start import start_llm
 from ehrqa.errors import describe
 from ehrqa.records import Reason
 
@@ -28,31 +28,12 @@ class _Pending(NamedTuple):
     reply: Future[Reply]
 
 
-def engine_arguments(settings: ModelSettings) -> dict[str, Any]:
-    arguments = {
-        "model": settings.model,
-        "revision": settings.revision or None,
-        "tokenizer_revision": settings.revision or None,
-        "tensor_parallel_size": settings.tensor_parallel,
-        "enable_prefix_caching": True,
-        "generation_config": "vllm",  # or the model's own sampling defaults would win
-    }
-    if settings.tensor_parallel > 1:
-        # The actor already holds the GPUs; vLLM's Ray executor would wait for more.
-        arguments["distributed_executor_backend"] = "mp"
-    if not settings.gpus:
-        # The CPU backend crashes on a seeded request whose prompt is split over two steps.
-        arguments["enable_chunked_prefill"] = False
-    return arguments | settings.engine_args
-
-
-def start_llm(settings: ModelSettings) -> LLM:
-    if not settings.gpus:
-        # On a CPU, an engine process of its own only competes for the same cores.
-        os.environ.setdefault("VLLM_ENABLE_V1_MULTIPROCESSING", "0")
-        if settings.engine_args.get("enforce_eager"):
-            torch.compiler.set_stance("force_eager")  # or the sampler is still compiled
-    return LLM(**engine_arguments(settings))
+def chat_tokens(tokenizer: Any, settings: ModelSettings) -> ChatTokens:
+    arguments = dict(settings.template_args)
+    if template := settings.engine_args.get("chat_template"):  # LLM() uses it only in chat().
+        text = template if "{" in template else Path(template).read_text("utf-8")
+        arguments.setdefault("chat_template", text)
+    return ChatTokens(tokenizer, arguments)
 
 
 def sampling_params(request: Request, choice_ids: list[int]) -> SamplingParams:
@@ -77,7 +58,7 @@ class VllmEngine:
         started: Future[LLM] = Future()
         threading.Thread(target=self._serve, args=[settings, started], daemon=True).start()
         self._max_length = started.result().llm_engine.model_config.max_model_len
-        self._tokens = ChatTokens(started.result().get_tokenizer())
+        self._tokens = chat_tokens(started.result().get_tokenizer(), settings)
 
     def complete(self, requests: Sequence[Request]) -> list[Reply]:
         with self._turn:  # Shards then finish one by one, and the next is read meanwhile.
@@ -130,8 +111,9 @@ class VllmEngine:
             output_tokens=sum(len(sample.token_ids) for sample in samples),
         )
         if not request.choices:
-            reply.text = self._tokens.decode(list(samples[0].token_ids))
             reply.cut = samples[0].finish_reason == "length"
+            ids = list(samples[0].token_ids)
+            reply.text = self._tokens.decode(ids if reply.cut else ids[:-1])  # less the stop token
             return reply
         choice_ids = self._tokens.first_tokens(request.choices)
         reply.logprobs = [samples[0].logprobs[0][token].logprob for token in choice_ids]

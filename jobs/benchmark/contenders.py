@@ -171,7 +171,7 @@ def _paper_prompts(run: str) -> tuple[ModelSettings, list[list[dict[str, str]]],
 
 def _start(model: ModelSettings) -> tuple[Any, float]:
     started = time.perf_counter()
-    from ehrqa.engines.vllm import start_llm
+    from ehrqa.engines.vllm_start import start_llm
 
     return start_llm(model), time.perf_counter() - started
 

@@ -34,18 +34,18 @@ _LLAMA_8B = {
     "tie_word_embeddings": False,
     "torch_dtype": "bfloat16",
 }
-_INT4 = {"num_bits": 4, "type": "int", "symmetric": True, "strategy": "group", "group_size": 128}
-_LLAMA_70B_W4A16 = _LLAMA_8B | {
+LLAMA_70B_AWQ = _LLAMA_8B | {
     "hidden_size": 8192,
     "intermediate_size": 28672,
     "num_hidden_layers": 80,
     "num_attention_heads": 64,
+    "torch_dtype": "float16",
     "quantization_config": {
-        "quant_method": "compressed-tensors",
-        "format": "pack-quantized",
-        "quantization_status": "compressed",
-        "ignore": ["lm_head"],
-        "config_groups": {"group_0": {"targets": ["Linear"], "weights": _INT4}},
+        "quant_method": "awq",
+        "version": "gemm",
+        "bits": 4,
+        "group_size": 128,
+        "zero_point": True,
     },
 }
 
@@ -80,7 +80,7 @@ def model_overrides(
         "writer.tensor_parallel": 1,
     }
     tiny = load_settings("smoke").classifier
-    for role, shape in (("classifier", _LLAMA_8B), ("writer", _LLAMA_70B_W4A16)):
+    for role, shape in (("classifier", _LLAMA_8B), ("writer", LLAMA_70B_AWQ)):
         if hardware == "cpu":
             overrides |= {f"{role}.model": tiny.model, f"{role}.device": "cpu"}
             overrides[f"{role}.engine_args"] = tiny.engine_args
