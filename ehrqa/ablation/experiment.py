@@ -20,6 +20,7 @@ from ehrqa.pipeline.fingerprints import fingerprint_chain, pin_models
 from ehrqa.pipeline.folder import Phase
 from ehrqa.pipeline.materials import Materials, load_materials
 from ehrqa.pipeline.pool import Actors, map_items
+from ehrqa.pipeline.preflight import check_before_voting
 from ehrqa.pipeline.progress import say, warn
 from ehrqa.pipeline.shards import read_counts, read_shard, write_shard
 from ehrqa.pipeline.stages import load_checker, vote_stage
@@ -110,8 +111,8 @@ def run_models(experiment: Experiment) -> None:
     if not steps:
         return
     with cluster.ray_session() as cannot_grow:
-        for role, model, _ in steps if cannot_grow else []:
-            cluster.check_fits(model, role)
+        if not _is_done(experiment.votes_file):
+            check_before_voting(settings, cannot_grow=cannot_grow)
         for role, model, work in steps:
             say(f"Running {model.model}: {' and '.join(step.__name__ for step in work)}")
             shape = cluster.shape_of(model)

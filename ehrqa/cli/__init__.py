@@ -12,6 +12,7 @@ _MODULES = {
     "demo": "running",
     "run": "running",
     "plan": "running",
+    "doctor": "doctor",
     "status": "results",
     "export": "results",
     "report": "report",

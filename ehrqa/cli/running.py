@@ -13,6 +13,12 @@ from ehrqa.errors import RunError
 set_option = click.option(
     "--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Change a setting; repeatable."
 )
+profile_option = click.option(
+    "--profile",
+    default="laptop",
+    metavar="NAME|FILE.toml",
+    help="laptop (the default), paper, cluster, smoke or a file.",
+)
 
 
 def _run_options(*, needs_out: bool) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -25,12 +31,7 @@ def _run_options(*, needs_out: bool) -> Callable[[Callable[..., None]], Callable
             help="The run folder: a path, s3:// or gs://.",
         ),
         click.option("--notes", metavar="PATH", help="Notes for a table of questions."),
-        click.option(
-            "--profile",
-            default="laptop",
-            metavar="NAME|FILE.toml",
-            help="laptop (the default), paper, cluster, smoke or a file.",
-        ),
+        profile_option,
         set_option,
         click.option(
             "--sample", type=click.IntRange(1), metavar="N", help="Pilot on N seeded cases."

@@ -7,16 +7,19 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import ray
 from ray._private import ray_constants
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from ehrqa.config import ModelSettings
+from ehrqa.engines.findings import library_words
 from ehrqa.engines.loading import switch_off_telemetry
 from ehrqa.errors import InputError, RunError
 
 _MAX_CPUS_PER_MODEL = 8
+T = TypeVar("T")
 
 
 def connect() -> bool:
@@ -127,6 +130,42 @@ def wait_for(shape: Shape, purpose: str, seconds: float, say: Callable[[str], No
         ray.util.remove_placement_group(request)
 
 
+class _Caller:
+    def call(self, work: Callable[[], T]) -> T:
+        return work()
+
+
+def on_a_worker(shape: Shape, work: Callable[[], T], seconds: float) -> T:
+    """Run in an actor, as a phase does, and then end it. The work must see no record."""
+    actor = ray.remote(num_cpus=shape.cpus, num_gpus=shape.gpus)(_Caller).remote()
+    try:
+        result: T = ray.get(actor.call.remote(work), timeout=seconds)
+    except ray.exceptions.GetTimeoutError:
+        raise RunError(
+            f"a check on a worker took over {seconds:.0f} s; raise run.stall_seconds"
+        ) from None
+    except ray.exceptions.RayError as error:
+        cause = library_words(getattr(error, "cause", None) or error)
+        raise RunError(f"a worker could not make its checks: {cause}") from None
+    finally:
+        ray.kill(actor)
+    return result
+
+
+def on_each_node(work: Callable[[], T], *, with_own: bool = True) -> dict[str, T]:
+    """The result by address and id of each node that takes work, and of the driver's."""
+    here = ray.get_runtime_context().get_node_id()
+    task = ray.remote(num_cpus=0)(lambda: work())
+    pending = {
+        f"{node['NodeManagerAddress']} ({node['NodeID'][:6]})": task.options(
+            scheduling_strategy=NodeAffinitySchedulingStrategy(node["NodeID"], True)
+        ).remote()
+        for node in ray.nodes()
+        if node["Alive"] and (with_own if node["NodeID"] == here else node["Resources"].get("CPU"))
+    }
+    return dict(zip(pending, ray.get(list(pending.values())), strict=True))
+
+
 def on_other_nodes(check: Callable[[], None]) -> None:
     """Run a check on each node but the driver's, and raise the first InputError."""
 
@@ -137,16 +176,7 @@ def on_other_nodes(check: Callable[[], None]) -> None:
             return str(error)
         return None
 
-    here = ray.get_runtime_context().get_node_id()
-    task = ray.remote(num_cpus=0)(attempt)
-    results = [
-        task.options(
-            scheduling_strategy=NodeAffinitySchedulingStrategy(node["NodeID"], True)
-        ).remote()
-        for node in ray.nodes()
-        if node["Alive"] and node["NodeID"] != here and node["Resources"].get("CPU")
-    ]
-    for problem in filter(None, ray.get(results)):
+    for problem in filter(None, on_each_node(attempt, with_own=False).values()):
         raise InputError(problem)
 
 

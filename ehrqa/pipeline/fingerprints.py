@@ -32,7 +32,7 @@ def pin_models(settings: Settings, known: dict[str, str]) -> tuple[Settings, dic
     for name in ("classifier", "writer", "check"):
         section = getattr(settings, name)
         if name == "check":
-            used = section.enabled or bool(settings.answer.align)
+            used = settings.uses_checker
         else:
             check_installed(section)
             used = section.engine in ("vllm", "cross-encoder")
@@ -83,4 +83,5 @@ def _changed(section: Any, *ignored: str) -> Any:
 
 def _identity(model: ModelSettings) -> Any:
     arguments = {k: v for k, v in model.engine_args.items() if k not in _RESOURCE_ARGUMENTS}
-    return model.engine, model.model, model.revision, arguments
+    identity = model.engine, model.model, model.revision, arguments
+    return (*identity, model.template_args) if model.template_args else identity

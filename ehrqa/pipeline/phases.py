@@ -15,9 +15,11 @@ from ehrqa.pipeline.folder import PHASES, Phase, RunFolder
 from ehrqa.pipeline.materials import Materials
 from ehrqa.pipeline.pool import Actors, Work, map_items
 from ehrqa.pipeline.progress import Progress, say
+from ehrqa.records import Reason
 
 DRIVER_SENTENCES = 20_000  # Selecting or quoting this many is quicker than starting a worker.
 _SHARDS_PER_TASK = 8  # Without a model, a shard takes less time than Ray does to schedule it.
+_SENTENCES_TO_JUDGE_BY, _CASES_TO_JUDGE_BY = 20, 10
 _SUMMARIES_IN_FLIGHT = 512  # twice vLLM's usual batch, as some cases need no summary
 
 
@@ -56,6 +58,11 @@ def run_phase(phase: Phase, folder: RunFolder, materials: Materials, retry_faile
     failed = sum(counts["failed"] for counts in finished.values())
     _check_budget(failed, total, settings.run)
     done = sum(counts["cases"] for counts in finished.values())
+    # A run that has gone past its votes was let through once.
+    watch_labels = phase == "vote" and not folder.finished_shards("select")
+    so_far = sum(finished.values(), Counter[str]())
+    if watch_labels:
+        _check_labels(so_far, settings.run)
     # Alignment runs a model, so it is never light work.
     small = sum(counts["sentences"] for counts in before.values()) <= DRIVER_SENTENCES
     on_driver = small and not materials.given_answers
@@ -78,6 +85,9 @@ def run_phase(phase: Phase, folder: RunFolder, materials: Materials, retry_faile
                 for counts in results:
                     progress.advance(counts["cases"])
                     failed += counts["failed"]
+                    so_far.update(counts)
+                    if watch_labels:
+                        _check_labels(so_far, settings.run)
                     _check_budget(failed, total, settings.run)
 
 
@@ -117,3 +127,19 @@ def _check_budget(failed: int, total: int, run: RunSettings) -> None:
             "`ehrqa status` gives the reasons. Raise run.error_budget, or mend the cause: then use "
             "--retry-failed, or a new --out if you changed the input"
         )
+
+
+def _check_labels(votes: Counter[str], run: RunSettings) -> None:
+    weighed, cases = votes["weighed_sentences"], votes["cases"]
+    unlabelled = votes[f"failed:{Reason.NO_LABEL}"]
+    share = votes["label_share_ppm"] / 1e6 / max(weighed, 1)
+    if weighed >= _SENTENCES_TO_JUDGE_BY and share < run.min_label_share:
+        sign = f"only {share:.0%} of its probability fell on them over {weighed:,} sentences"
+    elif cases >= _CASES_TO_JUDGE_BY and 1 - unlabelled / cases < run.min_label_share:
+        sign = f"it gave none in {unlabelled:,} of {cases:,} cases"
+    else:
+        return
+    raise RunError(
+        f"stopped early: the classifier ignores the labels, as {sign}. `ehrqa doctor` tests the "
+        "model and its chat template. To go on regardless, set run.min_label_share=0"
+    )

@@ -59,6 +59,7 @@ def test_the_writer_waits_for_a_node_that_holds_all_its_gpus(job, cluster):
         cluster.remove_node(small)
     assert "Waiting for 3 GPUs on one node for the answer phase" in refused
     assert "gave up after 5 s" in refused
+    assert not job.seeds()
 
     # As with an autoscaler, the node comes only once the job is waiting.
     driver = job.start(writer__tensor_parallel=3)

@@ -112,6 +112,18 @@ def test_a_sample_is_seeded_and_a_model_that_ignores_the_labels_is_reported(job)
     assert [row["case_id"] for row in job.export()] == ["c9", "c11", "c16"]
 
 
+def test_a_run_stops_once_its_first_shards_show_that_the_labels_are_ignored(job):
+    job.write(corpus(64))
+    job.switch("ignore-format")
+    assert "run.min_label_share=0" in job.run(code=1).stderr
+    assert 0 < job.status()["phases"]["vote"]["cases"] < 64
+    assert "ignores the labels" in job.run(code=1).stderr
+    assert len(job.events("start")) == 1  # The stored votes were enough to tell.
+
+    assert "ignored the label format" in job.run(run__min_label_share=0).stdout
+    assert job.status()["answered"] == 64
+
+
 def test_a_run_stops_past_its_error_budget(job):
     job.write({f"c{number}": sentences(number, "LONG") for number in range(64)})
     assert "past the error budget" in job.run(code=1, run__errors_allowed=5).stderr
