@@ -344,6 +344,24 @@ def test_a_heading_stays_with_items_that_need_it():
     ]
 
 
+@pytest.mark.parametrize(
+    ("heading", "kept"),
+    [
+        ("Here are the medicines that were stopped:", "The medicines that were stopped:"),
+        ("Based on your notes, these were stopped:", "These were stopped:"),
+        ("Do not take:", "Do not take:"),
+    ],
+)
+@pytest.mark.parametrize("bullet", ["- ", ""])
+def test_every_item_of_a_list_keeps_what_its_heading_says(heading, kept, bullet):
+    reply = f"{heading}\n{bullet}Your warfarin |1|\n{bullet}Aspirin |2|\nHeparin continues. |3|"
+    assert [text for text, _ in read(reply)] == [
+        f"{kept} Your warfarin.",
+        f"{kept} Aspirin.",
+        "Heparin continues.",
+    ]
+
+
 PIECES = [*"|[]()【】†²*_:.\n 12", "Word", "Sources:", "Answer", "<sup>", "</s>", "\n- ", "A. "]
 noise = st.lists(st.sampled_from(PIECES)).map("".join)
 

@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 
-from ehrqa.engines import host_checks
+from ehrqa.engines import host_checks, weights
 from ehrqa.engines.loading import load_engine
-from ehrqa.engines.memory import Need, fit_on_gpu
+from ehrqa.engines.memory import Need, fit_on_gpu, fit_with_fixed_cache
 from ehrqa.engines.model_checks import check_model
 from ehrqa.engines.vllm_start import prepare_environment, root_cause
 from ehrqa.errors import InputError, RunError
@@ -123,7 +123,7 @@ def test_the_root_cause_is_neither_a_warning_nor_a_wrapper():
 
 
 @pytest.mark.parametrize(
-    ("weights", "free", "total", "share", "cure"),
+    ("size", "free", "total", "share", "cure"),
     [
         (18.6, 44, 44.4, 0.85, None),  # the default writer on two 48 GB cards
         (37.2, 78.5, 79, 0.85, None),  # and on one of 80 GB
@@ -132,13 +132,27 @@ def test_the_root_cause_is_neither_a_warning_nor_a_wrapper():
         (18.6, 44, 44.4, 0.98, "the checker shares it"),
     ],
 )
-def test_weights_and_cache_are_held_against_the_gpu(weights, free, total, share, cure):
-    sizes = Need(weights * GIB, 1.25 * GIB), free * GIB, total * GIB, share
+def test_weights_and_cache_are_held_against_the_gpu(size, free, total, share, cure):
+    sizes = Need(size * GIB, 1.25 * GIB), free * GIB, total * GIB, share
     if cure:
         with pytest.raises(InputError, match=cure):
             fit_on_gpu("writer", *sizes, beside_checker=True)
     else:
         assert "85% of each GPU" in fit_on_gpu("writer", *sizes, beside_checker=True)
+
+
+def test_a_cache_of_fixed_size_is_held_against_what_is_free():
+    need = Need(18 * GIB, 20 * GIB)
+    assert "44.0 GiB" in fit_with_fixed_cache("writer", need, 44 * GIB, beside_checker=True)
+    with pytest.raises(InputError, match="kv_cache_memory_bytes"):
+        fit_with_fixed_cache("writer", need, 39 * GIB, beside_checker=True)
+
+
+def test_a_damaged_file_in_the_hub_cache_is_not_taken_for_one_to_fetch(tmp_path, monkeypatch):
+    (tmp_path / "model.safetensors").write_bytes(b"cut short")
+    monkeypatch.setattr(weights.hub, "hf_hub_download", lambda *_, **__: tmp_path / "config.json")
+    with pytest.raises(InputError, match="damaged"):
+        weights.find_weights("some/model", "")
 
 
 def test_nothing_asks_for_nvcc_unless_the_user_does(monkeypatch):

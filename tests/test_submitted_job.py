@@ -117,6 +117,7 @@ def test_the_cluster_profile_from_raw_notes_to_checked_answers(head, tmp_path):
     assert not (out / "vote").exists()
 
     writer = {"model": str(write_reciter(tmp_path / "large", "The furosemide was stopped. |1|"))}
+    queues = set(Path("/dev/shm").glob("psm_*"))
     done = head.submit(*run, classifier=classifier, writer=writer)
     assert done.returncode == 0, done.stdout + done.stderr
 
@@ -131,6 +132,7 @@ def test_the_cluster_profile_from_raw_notes_to_checked_answers(head, tmp_path):
     assert not list(head.temp.rglob("shard.parquet"))
     assert list(head.temp.rglob("classify.txt"))
     wait_until(lambda: not head.engine_processes(), seconds=30)
+    assert set(Path("/dev/shm").glob("psm_*")) <= queues
 
 
 def test_doctor_as_a_job_tells_a_broken_model_from_its_answers(head, tmp_path):

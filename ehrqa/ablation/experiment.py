@@ -113,6 +113,8 @@ def run_models(experiment: Experiment) -> None:
     with cluster.ray_session() as cannot_grow:
         if not _is_done(experiment.votes_file):
             check_before_voting(settings, cannot_grow=cannot_grow)
+        elif cannot_grow:
+            cluster.check_fits(settings.writer, "writer")
         for role, model, work in steps:
             say(f"Running {model.model}: {' and '.join(step.__name__ for step in work)}")
             shape = cluster.shape_of(model)
@@ -127,7 +129,7 @@ def _is_done(file: Location) -> bool:
 
 
 def _same_model(first: ModelSettings, second: ModelSettings) -> bool:
-    fields = {"engine", "model", "revision", "base_url", "engine_args"}
+    fields = {"engine", "model", "revision", "base_url", "engine_args", "template_args"}
     return first.model_dump(include=fields) == second.model_dump(include=fields)
 
 

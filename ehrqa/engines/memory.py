@@ -47,7 +47,18 @@ def check_memory(role: str, config: Any, weights: Weights | None, *, beside_chec
 
     free, total = min(map(torch.cuda.mem_get_info, range(torch.cuda.device_count())))
     share = config.cache_config.gpu_memory_utilization
+    if fixed_cache and free >= share * total:  # The share then only has to be free at the start.
+        return fit_with_fixed_cache(role, need, free, beside_checker=beside_checker)
     return fit_on_gpu(role, need, free, total, share, beside_checker=beside_checker)
+
+
+def fit_with_fixed_cache(role: str, need: Need, free: int, *, beside_checker: bool) -> str:
+    if need.weights + need.cache + _WORKING_BYTES + beside_checker * _CHECKER_BYTES > free:
+        raise InputError(
+            f"{need} for each GPU leave no room to work in the {gibibytes(free)} that is free. "
+            f"Raise {role}.tensor_parallel, or lower {role}.engine_args.kv_cache_memory_bytes"
+        )
+    return f"{need}, in {gibibytes(free)}"
 
 
 def fit_on_gpu(

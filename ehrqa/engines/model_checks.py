@@ -22,7 +22,8 @@ def check_model(role: Role, settings: Settings) -> list[Finding]:
         installed = attempt(role, "installation", partial(_installed, model))
         findings = [installed] if installed.failed else VllmChecks(role, settings)
     elif model.engine == "openai":
-        findings = [attempt(role, "server", partial(_server, model))]
+        tokens = settings.answer.max_tokens if role == "writer" else 1  # A writer may think first.
+        findings = [attempt(role, "server", partial(_server, model, tokens))]
     elif model.engine == "cross-encoder":
         check = partial(_small_model, model.model, model.revision)
         findings = [attempt(role, "files", check, _FETCH_AGAIN)]
@@ -37,9 +38,10 @@ def _installed(model: ModelSettings) -> str:
     return ""
 
 
-def _server(model: ModelSettings) -> str:
+def _server(model: ModelSettings, max_tokens: int) -> str:
     """A wrong address, key or model name raises. A busy server may yet recover."""
-    [reply] = load_engine(model).complete([Request(("Say hello.",), seed=0, temperature=0)])
+    request = Request(("Say hello.",), seed=0, temperature=0, max_tokens=max_tokens)
+    [reply] = load_engine(model).complete([request])
     if reply.failure:
         raise Caution(f"{model.base_url} gave no reply to a short request ({reply.failure})")
     return f"{model.model} answers at {model.base_url}"

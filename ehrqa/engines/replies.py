@@ -34,7 +34,11 @@ _ABOUT_THE_REPLY = re.compile(
     r"|bibliography|footnotes|cited|notes?|sentences?|^from)\b(?! (?:of|to)\b)",
     re.I,
 )
-_WHOLE_SENTENCE = re.compile(rf"^{_SUBJECT}|\b(?:is|are|was|were|has|have|had)\b")
+_LEAD_IN = re.compile(
+    r"^(?:(?:based on|according to|from) [^,:]{1,40}, )?(?:here (?:is|are) |here's )?", re.I
+)
+_NOUN_ALONE = r"(?:Your|His|Her|Their|The)(?: \w+\b(?<!ed)){1,2}(?! ?[a-z])"
+_WHOLE_SENTENCE = re.compile(rf"^(?!{_NOUN_ALONE}){_SUBJECT}|\b(?:is|are|was|were|has|have|had)\b")
 _SOURCE = re.compile(r"(?:source|sentence|note|evidence) ?[\[【|\d]", re.I)
 _LONGEST_HEADING = 80
 
@@ -42,23 +46,32 @@ _LONGEST_HEADING = 80
 def clean_lines(reply: str, *, cut: bool = False) -> list[str]:
     """The reply's lines, without thinking, control tokens, Markdown or a preamble."""
     lines: list[str] = []
-    heading, heading_depth, under = "", 0, 0
+    heading, heading_depth, list_open = "", 0, False
     for depth, line in _plain_lines(without_thinking(reply.replace("’", "'"), cut=cut)):
         # "Warfarin" means something else without the "Stopped:" above it.
-        is_item = depth > heading_depth or depth == heading_depth == under == 0
+        has_stop = bool(re.search(r"[.!?](?!\w)", line))
+        is_first = bool(lines) and lines[-1].endswith(":")
+        is_bare_item = depth == heading_depth == 0 and (is_first or (list_open and not has_stop))
         if line.endswith(":"):
-            usable = len(line) <= _LONGEST_HEADING and not _ABOUT_THE_REPLY.search(line)
-            heading, heading_depth, under = line if usable else "", depth, 0
-        elif heading and is_item:
-            under += 1
+            heading, heading_depth = _as_heading(line), depth
+        elif heading and (depth > heading_depth or is_bare_item):
+            list_open = depth == 0 and not has_stop
             if line[0].isalnum() and not (_WHOLE_SENTENCE.search(line) or _SOURCE.match(line)):
-                if lines[-1] == heading:
+                if is_first:
                     lines.pop()
                 line = f"{heading} {line}"
         else:
             heading = ""
         lines.append(line)
     return lines
+
+
+def _as_heading(line: str) -> str:
+    """Empty for a line that only introduces the reply."""
+    words = _LEAD_IN.sub("", line)
+    if not 1 < len(words) <= _LONGEST_HEADING or _ABOUT_THE_REPLY.search(words):
+        return ""
+    return words if words == line else words[0].upper() + words[1:]
 
 
 def _plain_lines(text: str) -> Iterator[tuple[int, str]]:

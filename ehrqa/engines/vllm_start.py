@@ -7,7 +7,8 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from ehrqa.config import ModelSettings
@@ -15,6 +16,7 @@ from ehrqa.errors import RunError
 
 _RAISED = re.compile(r"(?:^|[\])] )((?:\w+\.)*\w*(?:Error|Exception|Interrupt)(?:: .*)?)$")
 _SAYS_NOTHING = re.compile(r"initialization failed|root cause", re.I)
+_QUEUE = re.compile(r"/dev/shm/psm_\w+$", re.M)
 _LINES_KEPT = 2000
 _END = b"\0\n"
 
@@ -55,7 +57,21 @@ def engine_arguments(settings: ModelSettings) -> dict[str, Any]:
     if on_cpu():
         # The CPU backend crashes on a seeded request whose prompt is split over two steps.
         arguments["enable_chunked_prefill"] = False
+    elif _would_compile_attention(settings):
+        arguments["attention_backend"] = "TRITON_ATTN"
     return arguments | settings.engine_args
+
+
+def _would_compile_attention(settings: ModelSettings) -> bool:
+    """vLLM picks FlashInfer on Blackwell, and for an FP8 cache before Hopper, nvcc or not."""
+    from vllm.platforms import current_platform
+    from vllm.utils.flashinfer import has_flashinfer
+
+    if not current_platform.is_cuda() or "attention_config" in settings.engine_args:
+        return False
+    generation = current_platform.get_device_capability().major
+    fp8_cache = str(settings.engine_args.get("kv_cache_dtype")).startswith("fp8")
+    return (generation == 10 or (fp8_cache and generation != 9)) and not has_flashinfer()
 
 
 def start_llm(settings: ModelSettings) -> Any:
@@ -67,11 +83,26 @@ def start_llm(settings: ModelSettings) -> Any:
         torch.compiler.set_stance("force_eager")  # or the sampler is still compiled
     try:
         with _watching_stderr() as lines:
-            return LLM(**engine_arguments(settings))
+            llm = LLM(**engine_arguments(settings))
     except Exception as error:
         if not _SAYS_NOTHING.search(str(error)):
             raise
         raise RunError(root_cause(lines)) from None
+    _unlink_queues()
+    return llm
+
+
+def _unlink_queues() -> None:
+    """Prompts reach vLLM's workers through files in /dev/shm, which a killed engine leaves behind.
+
+    Every worker has them open by now, so they need no name.
+    """
+    import psutil
+
+    for child in psutil.Process().children(recursive=True):
+        with suppress(OSError):
+            for queue in set(_QUEUE.findall(Path(f"/proc/{child.pid}/maps").read_text())):
+                Path(queue).unlink(missing_ok=True)
 
 
 def root_cause(log: Iterable[str]) -> str:

@@ -17,6 +17,10 @@ _OTHER_FORMATS = (".bin", ".pt", ".pth", ".gguf", ".tensors")
 _FLOATS = ("F64", "F32", "F16", "BF16")
 
 
+class _Absent(InputError):
+    """A file is not there. The hub fetches such a file, but never mends a damaged one."""
+
+
 @dataclass(frozen=True)
 class Weights:
     counts: Counter[str]  # of numbers, by safetensors' name for their type; empty if unknown
@@ -39,7 +43,7 @@ def find_weights(model: str, revision: str, download_dir: str | None = None) -> 
         options = {"revision": revision or None, "cache_dir": download_dir}
         config = hub.hf_hub_download(model, "config.json", **options)  # type: ignore[call-overload]
         return _in_folder(Path(config).parent)
-    except InputError:
+    except _Absent:
         if hub.is_offline_mode():
             raise
     try:
@@ -55,7 +59,7 @@ def _in_folder(folder: Path) -> Weights:
     if not files:
         if any(file.suffix in _OTHER_FORMATS for file in folder.iterdir()):
             return Weights(Counter(), are_here=True)
-        raise InputError(f"{folder} holds no weights; {cure}")
+        raise _Absent(f"{folder} holds no weights; {cure}")
     # Mistral's folders hold the weights twice, and a site may have fetched either copy.
     single = [file for file in files if file.name.startswith("consolidated")]
     if single:
@@ -71,7 +75,8 @@ def _in_folder(folder: Path) -> Weights:
                     counts[tensor.get_dtype()] += math.prod(tensor.get_shape())
         except (SafetensorError, OSError) as error:
             cause = f"{type(error).__name__}: {error}"
-            raise InputError(f"{file} is missing or damaged ({cause}); {cure}") from None
+            kind = InputError if file.exists() else _Absent
+            raise kind(f"{file} is missing or damaged ({cause}); {cure}") from None
     return Weights(counts, are_here=True)
 
 
