@@ -1,0 +1,15 @@
+"""A document's bytes to note text. docs/documents.md says what is kept."""
+
+from ehrqa.inputs.documents.document import Document, Reason, Unreadable
+from ehrqa.inputs.documents.formats import ENDINGS, FORMATS, MEDIA_TYPES, read_cell, read_document
+
+__all__ = [
+    "ENDINGS",
+    "FORMATS",
+    "MEDIA_TYPES",
+    "Document",
+    "Reason",
+    "Unreadable",
+    "read_cell",
+    "read_document",
+]
