@@ -3,8 +3,9 @@
 Only the names below are public. Every module under this one may change.
 """
 
-from ehrqa.api import Run, run
+from ehrqa.api import Answerer, Run, run
 from ehrqa.errors import InputError, RunError
+from ehrqa.version import VERSION
 
-__all__ = ["InputError", "Run", "RunError", "run"]
-__version__ = "0.1.0"
+__all__ = ["Answerer", "InputError", "Run", "RunError", "run"]
+__version__ = VERSION

@@ -1,7 +1,7 @@
 """The Python interface. docs/outputs.md describes it."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from ehrqa.errors import InputError
@@ -21,8 +21,8 @@ class Run:
 
     def summary(self) -> dict[str, Any]:
         """What `ehrqa status --json` prints."""
-        from ehrqa.pipeline.folder import RunFolder
-        from ehrqa.pipeline.summary import summarise
+        from ehrqa.runs.folder import RunFolder
+        from ehrqa.runs.summary import summarise
 
         return summarise(RunFolder(self.path))
 
@@ -31,11 +31,12 @@ class Run:
         import pyarrow as pa
 
         from ehrqa.outputs.rows import answer_table
-        from ehrqa.pipeline.folder import RunFolder
-        from ehrqa.pipeline.shards import read_shard
+        from ehrqa.runs.folder import RunFolder
+        from ehrqa.runs.shards import read_shard
 
-        files = RunFolder(self.path).shard_files()
-        return pa.concat_tables(answer_table(read_shard(file)) for file in files)
+        folder = RunFolder(self.path)
+        shards = map(read_shard, folder.shard_files())
+        return pa.concat_tables(answer_table(cases, folder.manifest.run_id) for cases in shards)
 
     def to_dataset(self) -> "ray.data.Dataset":
         """The same rows as a lazy Ray Dataset, for runs that do not fit in memory."""
@@ -43,17 +44,46 @@ class Run:
 
         from ehrqa.outputs.rows import answer_table
         from ehrqa.pipeline.cluster import connect
-        from ehrqa.pipeline.folder import RunFolder
-        from ehrqa.pipeline.shards import read_shard
+        from ehrqa.runs.folder import RunFolder
+        from ehrqa.runs.shards import read_shard
 
-        files = RunFolder(self.path).shard_files()
+        folder = RunFolder(self.path)
+        files, run_id = folder.shard_files(), folder.manifest.run_id
 
         def read(batch: "pa.Table") -> "pa.Table":
-            return answer_table([c for i in batch["id"].to_pylist() for c in read_shard(files[i])])
+            shards = (read_shard(files[number]) for number in batch["id"].to_pylist())
+            return answer_table((case for cases in shards for case in cases), run_id)
 
         connect()
         shards = ray.data.range(len(files), override_num_blocks=len(files))
         return shards.map_batches(read, batch_size=None, batch_format="pyarrow")
+
+
+class Answerer:
+    """Answers one message at a time, without Ray or files. It loads its models once, here."""
+
+    def __init__(
+        self, profile: Where = "laptop", settings: Mapping[str, Any] | None = None
+    ) -> None:
+        from ehrqa.asking.desk import Desk
+        from ehrqa.profiles import load_settings
+
+        self._settings = load_settings(os.fspath(profile), settings)
+        self._desk = Desk(self._settings)
+
+    def ask(
+        self,
+        message: str,
+        notes: Iterable[Mapping[str, Any]],
+        case_id: object = None,
+        asked_at: object = None,
+    ) -> dict[str, Any]:
+        """`notes` are one patient's rows of a note table. Gives a row of the jsonl export."""
+        from ehrqa.asking.case import case_of, notes_in_rows, read_message
+
+        question = read_message(message, case_id, asked_at, None, self._settings)
+        chart = notes_in_rows(notes, self._settings)
+        return self._desk.answer(case_of(question, chart, self._settings))
 
 
 def run(
@@ -67,9 +97,9 @@ def run(
     retry_failed: bool = False,
 ) -> Run:
     """Do what `ehrqa run` does. `settings` has dotted keys, as `--set` does."""
-    from ehrqa.pipeline.folder import RunFolder
     from ehrqa.pipeline.job import run_job
     from ehrqa.profiles import load_settings
+    from ehrqa.runs.folder import RunFolder
 
     if sample is not None and sample < 1:
         raise InputError("sample must be at least 1")

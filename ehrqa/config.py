@@ -4,6 +4,7 @@ import re
 import zoneinfo
 from contextlib import suppress
 from datetime import UTC, datetime
+from enum import StrEnum
 from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
@@ -16,10 +17,44 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Seconds = Annotated[float, Field(gt=0)]
 
 QuestionColumn = Literal[
-    "case_id", "question", "narrative", "patient_id", "note_id", "asked_at", "note", "sentences"
+    "case_id",
+    "question",
+    "narrative",
+    "patient_id",
+    "note_id",
+    "asked_at",
+    "note",
+    "sentences",
+    "proxy",
 ]
-NoteColumn = Literal["note_id", "patient_id", "text", "date", "type"]
+NoteColumn = Literal["note_id", "patient_id", "text", "date", "type", "filed_at", "line", "path"]
 Role = Literal["classifier", "writer"]
+Rule = Literal["thresholds", "majority", "probability", "context"]
+
+# These change how fast a model runs, and not what it says.
+_RESOURCE_ARGUMENTS = {
+    "block_size",
+    "cpu_offload_gb",
+    "device_ids",
+    "distributed_executor_backend",
+    "download_dir",
+    "enable_chunked_prefill",
+    "enable_prefix_caching",
+    "enforce_eager",
+    "gpu_memory_utilization",
+    "kv_cache_memory_bytes",
+    "max_model_len",
+    "max_num_batched_tokens",
+    "max_num_seqs",
+}
+
+
+class EngineKind(StrEnum):
+    VLLM = "vllm"
+    OPENAI = "openai"
+    CROSS_ENCODER = "cross-encoder"
+    NONE = "none"
+    CUSTOM = "module:Class"
 
 
 class Section(BaseModel):
@@ -37,6 +72,7 @@ class InputSettings(Section):
     exclude_types: list[str] = []
     exclude_security_labels: list[str] = []
     sentence_budget: Annotated[int, Field(ge=1, le=5000)] = 200
+    fhir_base: list[str] = []  # the addresses of the server that an export comes from
 
     @field_validator("encoding")
     @classmethod
@@ -95,16 +131,33 @@ class ModelSettings(Section):
     template_args: dict[str, Any] = {}  # for the chat template, such as enable_thinking
 
     @property
+    def kind(self) -> EngineKind:
+        return next((kind for kind in EngineKind if kind == self.engine), EngineKind.CUSTOM)
+
+    @property
+    def has_weights(self) -> bool:
+        """Whether ehrqa itself loads them."""
+        return self.kind in (EngineKind.VLLM, EngineKind.CROSS_ENCODER)
+
+    @property
     def gpus(self) -> int:
-        needs_none = self.device == "cpu" or self.engine in ("openai", "none")
+        needs_none = self.device == "cpu" or self.kind in (EngineKind.OPENAI, EngineKind.NONE)
         return 0 if needs_none else self.tensor_parallel
+
+    @property
+    def identity(self) -> tuple[Any, ...]:
+        """All that decides what the model says. Fingerprints hold it, so its form is fixed."""
+        arguments = {k: v for k, v in self.engine_args.items() if k not in _RESOURCE_ARGUMENTS}
+        identity = self.engine, self.model, self.revision, arguments
+        return (*identity, self.template_args) if self.template_args else identity
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        if self.engine != "none" and not self.model:
+        if self.kind is not EngineKind.NONE and not self.model:
             raise ValueError("name a model")
         url = urlsplit(self.base_url)
-        if self.engine == "openai" and not (url.scheme in ("http", "https") and url.hostname):
+        has_address = url.scheme in ("http", "https") and url.hostname
+        if self.kind is EngineKind.OPENAI and not has_address:
             raise ValueError("the openai engine needs a base_url, such as http://HOST:8000/v1")
         if url.username or url.password or url.query or "hf_token" in self.engine_args:
             raise ValueError("settings are stored: put secrets in OPENAI_API_KEY or HF_TOKEN")
@@ -136,7 +189,7 @@ class ExampleSettings(Section):
 
 
 class SelectSettings(Section):
-    rule: Literal["thresholds", "majority", "probability", "context"] = "thresholds"
+    rule: Rule = "thresholds"
     mode: Literal["strict", "lenient"] = "lenient"
     essential_votes: Count = 2
     supplementary_votes: Count = 1
@@ -193,7 +246,17 @@ class Settings(Section):
 
     @property
     def casts_votes(self) -> bool:
-        return self.classifier.engine != "cross-encoder"
+        return self.classifier.kind is not EngineKind.CROSS_ENCODER
+
+    @property
+    def has_writer(self) -> bool:
+        return self.writer.kind is not EngineKind.NONE
+
+    @property
+    def one_model(self) -> bool:
+        """Whether the classifier is also the writer, so that one engine can be both."""
+        first, second = self.classifier, self.writer
+        return (first.identity, first.base_url) == (second.identity, second.base_url)
 
     @property
     def uses_checker(self) -> bool:
@@ -202,10 +265,13 @@ class Settings(Section):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         for name, model, own in (
-            ("classifier", self.classifier, "cross-encoder"),
-            ("writer", self.writer, "none"),
+            ("classifier", self.classifier, EngineKind.CROSS_ENCODER),
+            ("writer", self.writer, EngineKind.NONE),
         ):
-            if model.engine not in ("vllm", "openai", own) and ":" not in model.engine:
+            if (
+                model.kind not in (EngineKind.VLLM, EngineKind.OPENAI, own)
+                and ":" not in model.engine
+            ):
                 raise ValueError(f"{name}.engine must be vllm, openai or {own}")
         select = self.select
         # By the last part of the name, so that a folder can stand for the hub's model.

@@ -3,6 +3,7 @@
 import difflib
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,8 @@ from ehrqa.config import Settings
 from ehrqa.errors import InputError
 from ehrqa.storage import Location, shipped
 
-PROFILE_FORMAT = 1
+PROFILE_FORMAT = 2
+_FITTED = {"weights", "intercept", "fitted_for", "fitted_on"}
 
 
 def load_settings(profile: str = "laptop", overrides: Mapping[str, Any] | None = None) -> Settings:
@@ -26,6 +28,22 @@ def load_settings(profile: str = "laptop", overrides: Mapping[str, Any] | None =
         return Settings.model_validate(values)
     except ValidationError as error:
         raise InputError("\n".join(map(_explain, error.errors()))) from None
+
+
+def stored_settings(values: dict[str, Any]) -> Settings:
+    """A run's own. A setting that was added since takes the value that behaves as before."""
+    return Settings.model_validate(_merge(_baseline(), values))
+
+
+def departures(settings: Settings) -> dict[str, Any]:
+    """The settings that differ from format 1's defaults, by section."""
+    found = {}
+    for name, value in settings.model_dump(mode="json").items():
+        usual = _baseline()[name]
+        if value != usual:
+            is_section = isinstance(value, dict)
+            found[name] = {k: v for k, v in value.items() if v != usual[k]} if is_section else value
+    return found
 
 
 def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
@@ -51,21 +69,43 @@ def setting_names(model: type[BaseModel] = Settings, prefix: str = "") -> Iterat
             yield prefix + name
 
 
-def _read_profile(profile: str, *, may_be_file: bool = True) -> dict[str, Any]:
-    known = {path.stem: path for path in shipped("jobs/profiles").glob("*.toml")}
-    if profile not in known and not (may_be_file and Path(profile).suffix == ".toml"):
-        raise InputError(
-            f"no profile named {profile}: choose {', '.join(sorted(known))} or a .toml file"
-        )
-    try:
-        values = tomllib.loads(Location.of(known.get(profile, profile)).read_text())
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{profile} is not valid TOML: {error}") from None
-    if values.pop("format_version", PROFILE_FORMAT) != PROFILE_FORMAT:
+@cache
+def _baseline() -> dict[str, Any]:
+    return _read_toml(shipped("jobs/profiles/frozen/defaults.toml"))
+
+
+def _read_profile(profile: str) -> dict[str, Any]:
+    if Path(profile).suffix != ".toml":
+        return _read_shipped(profile, "jobs/profiles")
+    values = _read_toml(profile)
+    is_fitted = isinstance(select := values.get("select"), dict) and _FITTED & select.keys()
+    version = values.pop("format_version", 1 if is_fitted else None)
+    if version not in (None, 1, PROFILE_FORMAT):
         raise InputError(f"{profile} was written by a newer ehrqa; upgrade to read it")
     if base := values.pop("extends", None):
-        return _merge(_read_profile(str(base), may_be_file=False), values)
-    return values
+        # Weights belong with the features and the first stage that they were fitted on.
+        folder = "jobs/profiles/frozen/format-1" if version == 1 else "jobs/profiles"
+        values = _merge(_read_shipped(str(base), folder), values)
+    is_complete = values.keys() >= {"classifier", "writer"}
+    return _merge(_baseline(), values) if version and is_complete else values
+
+
+def _read_shipped(name: str, folder: str) -> dict[str, Any]:
+    known = {path.stem: path for path in shipped(folder).glob("*.toml")}
+    if name not in known:
+        raise InputError(
+            f"no profile named {name}: choose {', '.join(sorted(known))} or a .toml file"
+        )
+    values = _read_toml(known[name])
+    base = values.pop("extends", None)
+    return _merge(_read_shipped(base, folder), values) if base else values
+
+
+def _read_toml(path: str | Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(Location.of(path).read_text())
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from None
 
 
 def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

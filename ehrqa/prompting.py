@@ -4,9 +4,11 @@ import re
 from functools import cache
 from string import Template
 
-from ehrqa.engines.protocol import Prompt
 from ehrqa.errors import InputError
 from ehrqa.storage import Location, shipped
+
+Prompt = tuple[str, ...]
+"""One user message in parts, the most widely shared first, so that engines can cache them."""
 
 _PLACEHOLDER = re.compile(r"( ?)\$\{?([a-z_]+)\}?")
 

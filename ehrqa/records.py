@@ -7,6 +7,7 @@ from typing import Literal, get_args
 from pydantic import BaseModel, ConfigDict, Field
 
 from ehrqa.hashing import digest
+from ehrqa.reasons import Reason, Skip
 
 Label = Literal["essential", "supplementary", "not-relevant"]
 LABELS: tuple[Label, ...] = get_args(Label)
@@ -14,7 +15,7 @@ Status = Literal["answered", "no_evidence", "failed"]
 Method = Literal["verbatim", "written", "fallback"]
 Check = Literal[
     "verbatim",  # quoted from the note
-    "unchecked",  # written, and the checker was off
+    "unchecked",  # written with the checker off, or the notice that evidence is too long to quote
     "supported",  # written, and what it cites supports it
     "moved",  # supported once its citation was moved
     "rewritten",  # supported after one rewrite
@@ -22,38 +23,18 @@ Check = Literal[
 ]
 
 
-class Reason(StrEnum):
-    """Why a case failed."""
+class Verdict(StrEnum):
+    """What the checker makes of a written sentence."""
 
-    NO_SENTENCES = "no_sentences"
-    NO_QUESTION = "no_question"
-    UNREADABLE = "unreadable_record"
-    TOO_LARGE = "case_too_large"
-    NO_NOTES = "no_notes"
-    NOTE_NOT_FOUND = "note_not_found"
-    NOTE_OWNER_UNKNOWN = "note_owner_unknown"
-    NOTE_AMBIGUOUS = "note_ambiguous"
-    PROMPT_TOO_LONG = "prompt_too_long"
-    NO_LABEL = "no_label"
-    ENGINE_ERROR = "engine_error"
-    INTERNAL_ERROR = "internal_error"
+    SUPPORTED = "supported"
+    REJECTED = "rejected"
 
 
-CURES: dict[str, str] = {
-    Reason.NO_SENTENCES: "The case has no note text.",
-    Reason.NO_QUESTION: "The case has neither a question nor a narrative.",
-    Reason.UNREADABLE: "A field of the record, such as a date or a sentence id, cannot be read.",
-    Reason.TOO_LARGE: "The case is past a size limit; docs/inputs.md lists them.",
-    Reason.NO_NOTES: "No usable note of this patient dates from before the question.",
-    Reason.NOTE_NOT_FOUND: "No note has this note_id, or it is another patient's.",
-    Reason.NOTE_OWNER_UNKNOWN: "The notes do not say whose they are. To match on note_id alone, "
-    'set input.columns.patient_id="".',
-    Reason.NOTE_AMBIGUOUS: "Different notes share one note_id.",
-    Reason.PROMPT_TOO_LONG: "Raise the model's max_model_len, then use --retry-failed.",
-    Reason.NO_LABEL: "The model did not reply with a label; try another model or prompt.",
-    Reason.ENGINE_ERROR: "The model gave no reply; use --retry-failed.",
-    Reason.INTERNAL_ERROR: "ehrqa hit an error on this case; Ray's worker log says where.",
-}
+class Caveat(StrEnum):
+    """What a reviewer should know of a case: a row's `warnings`."""
+
+    UNREAD_NOTES = "unread_notes"
+    PROXY = "proxy"
 
 
 class Record(BaseModel):
@@ -100,13 +81,19 @@ class Alignment(Record):
     citations: list[str]
 
 
+class UnreadNote(Record):
+    note_id: str
+    date: str | None
+    reason: Skip
+
+
 class Case(Record):
     case_id: str
     question: str = ""
     narrative: str = ""
     patient_id: str | None = None
     sentences: list[Sentence] = Field(default_factory=list)
-    failure: str | None = None  # a Reason; later phases pass a failed case through untouched
+    failure: Reason | None = None  # later phases pass a failed case through untouched
     # From the vote phase.
     rewritten_question: str | None = None
     # From the answer phase.
@@ -116,6 +103,10 @@ class Case(Record):
     dropped_citations: int = 0  # ids that the writer made up
     shortened: bool = False  # something was left out to meet the word limit
     alignment: list[Alignment] | None = None
+    asked_at: str | None = None  # ISO 8601, with its offset
+    warnings: list[Caveat] = Field(default_factory=list)
+    unread_notes: list[UnreadNote] = Field(default_factory=list)
+    sender: str | None = None  # the FHIR RelatedPerson who wrote for the patient
 
     @property
     def asked(self) -> str:
@@ -127,6 +118,10 @@ class Case(Record):
         return [sentence for sentence in self.sentences if sentence.selected]
 
     @property
+    def is_scored(self) -> bool:
+        return any(sentence.votes or sentence.score for sentence in self.sentences)
+
+    @property
     def status(self) -> Status:
         if self.failure:
             return "failed"
@@ -135,6 +130,11 @@ class Case(Record):
     @property
     def answer_text(self) -> str:
         return " ".join(sentence.dated_text for sentence in self.answer)
+
+    @property
+    def sentences_digest(self) -> str:
+        """Ties a key to the sentences that it labels by number."""
+        return digest([(s.id, one_line(s.text)) for s in self.sentences])
 
     @property
     def content_digest(self) -> str:

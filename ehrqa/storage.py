@@ -60,6 +60,16 @@ class Location:
     def _at(self, path: str) -> Self:
         return type(self)(self.scheme, path, self.options)
 
+    def beside(self, name: str) -> Self | None:
+        """The file that a name in this file means, unless that lies outside this file's folder."""
+        folder = posixpath.dirname(self.path)
+        path = posixpath.normpath(posixpath.join(folder, name.strip().replace("\\", "/")))
+        if "\0" in path or "://" in name or max(map(len, path.encode().split(b"/"))) > 255:
+            return None
+        if not self.scheme:  # A link may lead out.
+            folder, path = os.path.realpath(folder), os.path.realpath(path)
+        return self._at(path) if path.startswith(f"{folder.rstrip('/')}/") else None
+
     @property
     def name(self) -> str:
         return posixpath.basename(self.path)

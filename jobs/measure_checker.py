@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from ehrqa.answer.checker import Checker, Claim
 from ehrqa.config import CheckSettings
 from ehrqa.engines.protocol import PairModel
-from ehrqa.ingest.archehr import read_cases
-from ehrqa.ingest.key import read_key
+from ehrqa.inputs.archehr import read_cases
+from ehrqa.inputs.key import read_key
+from ehrqa.records import Verdict
 from ehrqa.storage import Location
 
 SELECTED = 12  # sentences that the writer sees
@@ -70,7 +71,8 @@ def measure_claims(model: Metered, threshold: float, rows: list[Row]) -> Row:
         "faithful_but_miscited": {
             "claims": len(faithful),
             "moved_to_own_evidence": sum(
-                verdict.supported and set(verdict.citations) <= set(claim.citations)
+                (verdict.verdict is Verdict.SUPPORTED)
+                and set(verdict.citations) <= set(claim.citations)
                 for claim, verdict in zip(faithful, miscited, strict=True)
             ),
         },

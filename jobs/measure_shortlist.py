@@ -6,10 +6,10 @@ import time
 
 import click
 
-from ehrqa.ingest.archehr import read_cases
-from ehrqa.ingest.key import LabelledCase, label_cases, read_key
-from ehrqa.ingest.sentences import split_note
-from ehrqa.ingest.shortlist import shortlist
+from ehrqa.charts.shortlist import shortlist
+from ehrqa.charts.splitting.sentences import split_note
+from ehrqa.inputs.archehr import read_cases
+from ehrqa.inputs.key import LabelledCase, label_cases, read_key
 from ehrqa.records import Sentence, one_line
 from ehrqa.storage import Location
 

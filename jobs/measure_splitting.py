@@ -7,7 +7,7 @@ import time
 
 import click
 
-from ehrqa.ingest.sentences import split_note
+from ehrqa.charts.splitting.sentences import split_note
 from ehrqa.storage import Location
 
 

@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from ehrqa.engines.protocol import EngineDied, Reply
-from ehrqa.records import Reason
+from ehrqa.reasons import Reason
 
 ESSENTIAL, SUPPLEMENTARY, NEITHER = [0.0, -30, -30], [-30, 0.0, -30], [-30, -30, 0.0]
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import json
 import os
 import signal
 import socket
@@ -16,12 +17,14 @@ from xml.sax.saxutils import escape
 import pytest
 
 from ehrqa.cli import main
-from ehrqa.pipeline.folder import PHASES, Manifest, RunFolder
-from ehrqa.pipeline.shards import write_shard
 from ehrqa.profiles import load_settings
 from ehrqa.records import Case, Sentence
+from ehrqa.runs.folder import RunFolder
+from ehrqa.runs.manifest import PHASES, Manifest
+from ehrqa.runs.shards import write_shard
 
 ROOT = Path(__file__).parents[1]
+FORMAT_1 = ROOT / "tests/data/format-1"
 BIN = Path(sys.executable).parent
 TINY_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 needs_vllm = pytest.mark.skipif(not find_spec("vllm") and not os.getenv("CI"), reason="needs vLLM")
@@ -127,6 +130,21 @@ def environment_without_ehrqa(folder):
     check = subprocess.run([python, "-c", "import ehrqa.records"], cwd=folder, capture_output=True)
     assert check.returncode != 0
     return python
+
+
+def read_rows(path):
+    return list(map(json.loads, Path(path).read_text().splitlines()))
+
+
+def holds(now, then, in_order=True):
+    """Whether all that was there still is. Fields may have been added, after the others."""
+    if isinstance(then, dict):
+        assert not in_order or list(now)[: len(then)] == list(then)
+        return all(holds(now[name], value, False) for name, value in then.items())
+    if isinstance(then, list):
+        return all(holds(*pair, in_order) for pair in zip(now, then, strict=True))
+    assert now == (pytest.approx(then, abs=1e-5) if isinstance(then, float) else then)
+    return True
 
 
 def sets(settings):

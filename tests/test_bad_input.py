@@ -8,7 +8,7 @@ import httpx
 import huggingface_hub
 import pytest
 
-from ehrqa.engines.loading import find_revision
+from ehrqa.engines.pinning import find_revision
 from ehrqa.profiles import load_settings, parse_overrides, setting_names
 from tests.support import ROOT, ehrqa, write_xml
 

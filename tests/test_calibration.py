@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
 
-from ehrqa.evidence import calibration
-from ehrqa.evidence.calibration import calibrate, gain_interval, group_cases
-from ehrqa.evidence.calibration_rules import Rows, choose_cut, fit_rules
+from ehrqa.evaluation.calibration import choosing as calibration
+from ehrqa.evaluation.calibration.choosing import calibrate, gain_interval, group_cases
+from ehrqa.evaluation.calibration.rules import Rows, choose_cut, fit_rules
 from ehrqa.evidence.selection import select
-from ehrqa.ingest.archehr import read_cases
-from ehrqa.ingest.key import LabelledCase
+from ehrqa.inputs.archehr import read_cases
+from ehrqa.inputs.key import LabelledCase
+from ehrqa.metrics import Counts, count, micro
 from ehrqa.profiles import load_settings
 from ehrqa.records import Case, Sentence
-from ehrqa.scoring.citations import Counts, count, micro
 from ehrqa.storage import Location, shipped
 from tests.support import make_case
 

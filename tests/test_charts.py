@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ehrqa.answer.writing import evidence_texts
-from ehrqa.ingest import charts
-from ehrqa.ingest.charts import CaseBuilder
-from ehrqa.ingest.sources import Note, Question
+from ehrqa.charts import builder as charts
+from ehrqa.charts.join import join_in_memory
+from ehrqa.inputs.sources import Note, Question
 from ehrqa.profiles import load_settings
 
 SETTINGS = load_settings("paper")
@@ -21,29 +21,31 @@ def day(number):
 DAYS = st.none() | st.integers(1, 5).map(day)
 
 
-def ask(notes, settings=SETTINGS, owners_known=True, **fields):
-    builder = CaseBuilder(settings, owners_known=owners_known)
-    return builder.build(Question(case_id="1", question="Which dose?", **fields), notes)
+def ask(notes, settings=SETTINGS, **fields):
+    question = Question(case_id="1", question="Which dose?", **fields)
+    return join_in_memory([question], [], lambda _: notes, settings)[0][0]
 
 
 @given(
-    st.lists(st.tuples(NOTE_IDS, PATIENTS, DAYS), max_size=8),
+    st.dictionaries(st.tuples(NOTE_IDS, PATIENTS), st.tuples(DAYS, DAYS), max_size=8),
     PATIENTS.filter(bool),
     st.none() | NOTE_IDS,
     DAYS,
 )
-def test_a_question_never_sees_another_patient_or_the_future(rows, patient, note_id, asked_at):
-    notes = {
-        f"Text number {index}.": Note(
-            note_id=name, patient_id=owner, date=date, text=f"Text number {index}."
-        )
-        for index, (name, owner, date) in enumerate(rows)
-    }
-    case = ask(list(notes.values()), patient_id=patient, note_id=note_id, asked_at=asked_at)
+def test_a_question_sees_all_its_patients_past_and_nothing_else(rows, patient, note_id, asked_at):
+    notes = [
+        Note(note_id=name, patient_id=owner, date=date, filed=filed, text=f"Text number {index}.")
+        for index, ((name, owner), (date, filed)) in enumerate(rows.items())
+    ]
+    case = ask(notes, patient_id=patient, note_id=note_id, asked_at=asked_at)
     assert bool(case.sentences) != bool(case.failure)
-    for sentence in case.sentences:
-        assert notes[sentence.text].patient_id == patient
-        assert asked_at is None or notes[sentence.text].date <= asked_at
+    assert {sentence.text for sentence in case.sentences} == {
+        note.text
+        for note in notes
+        if note.patient_id == patient
+        and note_id in (None, note.note_id, note.note_id.rpartition("/")[2])
+        and (not asked_at or (note.filed or note.date or day(9)) <= asked_at)
+    }
 
 
 def test_a_note_id_alone_must_name_one_note():
@@ -54,10 +56,8 @@ def test_a_note_id_alone_must_name_one_note():
 
 def test_notes_without_an_owner_are_not_taken_on_trust():
     notes = [Note(note_id="n", text="Text.")]
-    assert (
-        ask(notes, owners_known=False, patient_id="a", note_id="n").failure == "note_owner_unknown"
-    )
-    assert ask(notes, owners_known=False, note_id="n").sentences[0].text == "Text."
+    assert ask(notes, patient_id="a", note_id="n").failure == "note_owner_unknown"
+    assert ask(notes, note_id="n").sentences[0].text == "Text."
 
 
 def test_a_large_chart_is_cut_to_the_budget_and_keeps_its_dates():
@@ -74,7 +74,7 @@ def test_a_large_chart_is_cut_to_the_budget_and_keeps_its_dates():
 def test_a_note_is_split_once(monkeypatch):
     texts = []
     monkeypatch.setattr(charts, "split_note", lambda text: texts.append(text) or [])
-    builder, note = CaseBuilder(SETTINGS), Note(note_id="n", patient_id="a", text="Text.")
-    for case_id in "12":
-        builder.build(Question(case_id=case_id, question="Why?", patient_id="a"), [note])
+    note = Note(note_id="n", patient_id="a", text="Text.")
+    questions = [Question(case_id=case_id, question="Why?", patient_id="a") for case_id in "12"]
+    join_in_memory(questions, [], lambda _: [note], SETTINGS)
     assert texts == ["Text."]

@@ -4,10 +4,11 @@ import sys
 import numpy as np
 import pytest
 
-from ehrqa.answer.checker import Checker, Claim, Verdict
+from ehrqa.answer.checker import Checker, Claim, Review
 from ehrqa.clinical.wording import content_words
 from ehrqa.config import CheckSettings
 from ehrqa.errors import InputError
+from ehrqa.records import Verdict
 
 EVIDENCE = {
     "1": "(2024-03-01) CXR showed RLL pneumonia.",
@@ -39,19 +40,19 @@ def review(text, citations, model=None, **options):
 
 
 def test_a_supported_claim_keeps_its_citation():
-    assert review("You started cefpodoxime twice daily.", ["2"]) == Verdict(["2"], True)
+    assert review("You started cefpodoxime twice daily.", ["2"]) == Review(["2"], Verdict.SUPPORTED)
 
 
 @pytest.mark.parametrize("text", ["CXR showed RLL pneumonia.", EVIDENCE["1"]])
 def test_a_quotation_needs_no_model(text):
     model = WordModel()
-    assert review(text, ["1"], model) == Verdict(["1"], True)
+    assert review(text, ["1"], model) == Review(["1"], Verdict.SUPPORTED)
     assert model.calls == []
 
 
 def test_idle_unknown_and_repeated_citations_are_pruned():
     verdict = review("You started cefpodoxime and your fever resolved.", ["4", "1", "9", "2", "4"])
-    assert verdict == Verdict(["2", "4"], True)
+    assert verdict == Review(["2", "4"], Verdict.SUPPORTED)
 
 
 @pytest.mark.parametrize(
@@ -65,7 +66,7 @@ def test_idle_unknown_and_repeated_citations_are_pruned():
 )
 def test_a_wrong_citation_moves(text, citations, moved):
     verdict = review(text, citations)
-    assert (verdict.supported, verdict.problem) == (True, "wrong_citation")
+    assert (verdict.verdict, verdict.problem) == ("supported", "wrong_citation")
     assert verdict.citations == moved
 
 
@@ -81,13 +82,13 @@ def test_a_wrong_citation_moves(text, citations, moved):
 )
 def test_an_unsupported_claim_cites_nothing(text, citations, problem):
     verdict = review(text, citations)
-    assert (verdict.supported, verdict.problem, verdict.citations) == (False, problem, [])
+    assert (verdict.verdict, verdict.problem, verdict.citations) == ("rejected", problem, [])
     assert verdict.explanation.endswith(".")
 
 
 def test_the_threshold_decides():
-    assert review("Your fever resolved.", ["4"], threshold=0.96).supported
-    assert not review("Your fever resolved.", ["4"], threshold=0.97).supported
+    assert review("Your fever resolved.", ["4"], threshold=0.96).verdict == "supported"
+    assert review("Your fever resolved.", ["4"], threshold=0.97).verdict == "rejected"
 
 
 def test_claims_share_model_calls_and_only_failures_try_again():

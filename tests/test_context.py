@@ -107,6 +107,8 @@ def test_laptop_selects_the_clear_answer_of_a_short_note(paragraphs):
         case = scored_case(*rows)
         select(case, load_settings("laptop").select)
         assert case.sentences[place].selected
+        # Neighbours may come along, but nothing from another paragraph.
+        assert {sentence.paragraph for sentence in case.evidence} == {paragraphs[place]}
 
 
 def test_laptop_ranks_a_matching_heading_below_what_it_heads():

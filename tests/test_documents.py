@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ehrqa.inputs.documents import Document, Reason, Unreadable, limits, read_cell, read_document
+from ehrqa.inputs.documents import Document, Unreadable, limits, read_cell, read_document
+from ehrqa.reasons import Skip
 from tests.documents import (
     PNG,
     at,
@@ -86,7 +87,7 @@ def test_the_limit_on_text():
 
 
 def test_a_refusal_can_cross_processes():
-    assert pickle.loads(pickle.dumps(Unreadable(Reason.SCANNED))).reason is Reason.SCANNED
+    assert pickle.loads(pickle.dumps(Unreadable(Skip.SCANNED))).reason is Skip.SCANNED
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,12 @@
 import csv
 import json
-import shutil
 import zipfile
 
 import pyarrow.parquet as pq
 import pytest
 
 from ehrqa.answer.quoting import quote_best
-from ehrqa.pipeline import shards
-from ehrqa.records import Alignment, AnswerSentence, Case, Sentence
-from tests.support import ROOT, ehrqa, make_case, write_run
+from tests.support import ehrqa, make_case, write_run
 
 
 @pytest.fixture
@@ -71,26 +68,8 @@ def test_fhir_drafts_are_one_resource_a_line(export):
     assert [draft["status"] for draft in drafts] == ["preparation", "not-done", "not-done"]
 
 
-def test_the_arrow_schema_has_every_field_of_the_records():
-    assert shards.SCHEMA.names == list(Case.model_fields)
-    for name, record in (
-        ("sentences", Sentence),
-        ("answer", AnswerSentence),
-        ("alignment", Alignment),
-    ):
-        assert shards.SCHEMA.field(name).type.value_type.names == list(record.model_fields)
-
-
-def test_a_run_folder_of_format_1_still_opens(tmp_path):
-    run = shutil.copytree(ROOT / "tests/data/format-1/run", tmp_path / "run")
-    assert json.loads(ehrqa("status", run, "--json").stdout)["answered"] == 3
-    assert ehrqa("export", run, "-o", tmp_path / "out.jsonl").code == 0
-    stored = (ROOT / "tests/data/format-1/answers.jsonl").read_text().splitlines()
-    for now, then in zip((tmp_path / "out.jsonl").read_text().splitlines(), stored, strict=True):
-        assert json.loads(now).items() >= json.loads(then).items()
-    profile = ROOT / "tests/data/format-1/profile.toml"
-    assert ehrqa("plan", ROOT / "prompts/demo", "--profile", profile).code == 0
-
-    manifest = run / "manifest.json"
-    manifest.write_text(manifest.read_text().replace('"format_version": 1', '"format_version": 99'))
-    assert "written by a newer ehrqa" in ehrqa("status", run).stderr
+def test_every_export_has_every_field_of_a_row_after_the_released_ones(export):
+    row = json.loads(export("jsonl").read_text().splitlines()[0])
+    header = export("csv").read_text("utf-8-sig").splitlines()[0].split(",")
+    assert header == ["cited_answer" if name == "sentences" else name for name in row]
+    assert header[12:14] == ["asked_at", "run_id"]

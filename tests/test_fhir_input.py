@@ -7,10 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ehrqa.config import InputSettings
-from ehrqa.ingest.fhir_attachments import html_text
-from ehrqa.ingest.readers import read_notes, read_questions
-from ehrqa.ingest.sources import Binary, Note, Question, Skipped
-from ehrqa.records import Reason
+from ehrqa.inputs.formats import read_notes, read_questions
+from ehrqa.inputs.sources import Note, Question, Skipped
+from ehrqa.reasons import Reason
 from ehrqa.storage import Location
 
 PATIENT = {"reference": "Patient/p"}
@@ -38,8 +37,25 @@ def bundle(*entries, **fields):
     return {"resourceType": "Bundle", "entry": listed, **fields}
 
 
+def day(*parts):
+    return datetime(*parts, tzinfo=UTC)
+
+
 def note(text="Ok.", **fields):
-    return Note(**{"note_id": "DocumentReference/d", "patient_id": "p", "text": text} | fields)
+    return {"note_id": "DocumentReference/d", "patient_id": "p", "text": text} | fields
+
+
+def gone(reason, **fields):
+    return note("", left_out=reason, **fields)
+
+
+def outline(record):
+    """What a test cares about, without what is empty."""
+    if not isinstance(record, Note):
+        return record
+    fields = record.model_dump(exclude_defaults=True, exclude={"version", "pointer"})
+    pointer = {"binary": record.pointer.binary_id} if record.pointer else {}
+    return {"patient_id": None, "text": ""} | fields | pointer
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +65,7 @@ def read(tmp_path_factory):
     def read_with(reader, *resources, **settings):
         lines = (r if isinstance(r, str) else json.dumps(r, ensure_ascii=False) for r in resources)
         path.write_text("\n".join(lines), encoding="utf-8")
-        return list(reader(Location.of(path), InputSettings(**settings)))
+        return list(map(outline, reader(Location.of(path), InputSettings(**settings))))
 
     return read_with
 
@@ -58,18 +74,20 @@ def read(tmp_path_factory):
     ("resource", "expected"),
     [
         (document(status="superseded"), [note()]),
-        (document(status="entered-in-error"), [Skipped("entered_in_error")]),
-        (document(docStatus="Entered-in-Error"), [Skipped("entered_in_error")]),
+        (document(status="entered-in-error"), [gone("entered_in_error")]),
+        (document(docStatus="Entered-in-Error"), [gone("entered_in_error")]),
         (document(inline("é\r\n", "Text/Plain;charset=ISO-8859-1", "latin-1")), [note("é\r\n")]),
-        (document(inline("é", encoding="latin-1")), [Skipped("unreadable_attachment")]),
-        (document({"contentType": "text/plain", "data": "!!"}), [Skipped("unreadable_attachment")]),
+        (document(inline("é", encoding="latin-1")), [gone("unreadable_attachment")]),
+        (document({"contentType": "text/plain", "data": "!!"}), [gone("unreadable_attachment")]),
         (document(inline("<p>Ok.</p>", "application/xhtml")), [note()]),
         (document(PDF, inline("<b>Other</b>", "text/html"), inline("Ok.")), [note()]),
         (document(inline("One."), inline("Two.")), [note("One.\n\nTwo.")]),
-        (document(PDF), [Skipped("pdf")]),
-        (document(inline("{\\rtf1 Ok}")), [Skipped("unsupported_content_type")]),
-        (document({"contentType": "text/plain", "url": "notes/1.txt"}), [Skipped("external_url")]),
-        (document({"url": "base/Binary/b/_history/2"}), [note("", binary_id="b")]),
+        (document(inline("Ok."), inline("\0")), [note(lost_part="unreadable_attachment")]),
+        (document(PDF), [gone("unreadable_attachment")]),
+        (document(inline("{\\rtf1 Ok.}")), [note()]),
+        (document(inline("Ok.", "audio/mp3")), [gone("unsupported_content_type")]),
+        (document({"contentType": "text/plain", "url": "notes/1.txt"}), [gone("external_url")]),
+        (document({"url": "base/Binary/b/_history/2"}), [note("", binary="b")]),
         (
             document(
                 {"url": "#b"}, contained=[{"resourceType": "Binary", "id": "b"} | inline("Ok.")]
@@ -77,16 +95,23 @@ def read(tmp_path_factory):
             [note()],
         ),
         (document(resourceType="documentReference "), [Skipped("unreadable_record")]),
-        (document(content=[]), [Skipped("no_text")]),
-        (document(content="text"), [Skipped("unreadable_record")]),
-        (document(date="2024-03-05"), [note(date=datetime(2024, 3, 5, tzinfo=UTC))]),
+        (document(content=[]), [gone("no_text")]),
+        (document(content="text"), [gone("unreadable_date")]),
+        (document(date="2024-03-05"), [note(filed=day(2024, 3, 5))]),
         (document(date="2024-03"), [note()]),
-        (document(date="soon"), [Skipped("unreadable_date")]),
+        (document(date="soon"), [gone("unreadable_date")]),
+        (
+            document(date="2024-03-05", context={"period": {"start": "2015"}}),
+            [note(date=day(2015, 1, 1), filed=day(2024, 3, 5))],
+        ),
+        (
+            document(date="2024-03-05", context={"period": {"end": "2024-03-20"}}),
+            [note(date=day(2024, 3, 5), filed=day(2024, 3, 5))],
+        ),
         (document(subject={"reference": "Group/p"}), [note(patient_id=None)]),
         (document(subject={"reference": "Patient?link=Patient/p"}), [note(patient_id=None)]),
         (document(subject={"reference": "urn:uuid:u", "type": "Device"}), [note(patient_id=None)]),
         (document(subject={"reference": "urn:uuid:u"}), [note(patient_id="u")]),
-        ({"resourceType": "Binary", "id": "b"} | PDF, [Binary(binary_id="b", skipped="pdf")]),
         ({"resourceType": "Encounter", "id": "e"}, []),
         ({"exportId": "1", "eventId": "kickoff"}, []),
     ],
@@ -105,11 +130,14 @@ def test_a_report_falls_back_on_its_conclusion_and_counts_from_its_issue(read):
         "presentedForm": [PDF],
         "conclusion": "Très bien.",
     }
-    issued = datetime(2024, 3, 5, tzinfo=UTC)
+    fields = {
+        "date": day(2024, 3, 1),
+        "filed": day(2024, 3, 5),
+        "lost_part": "unreadable_attachment",
+    }
     assert read(read_notes, "{corrupt", report, encoding="cp1252") == [
         Skipped("unreadable_record"),
-        note("Très bien.", note_id="DiagnosticReport/r", date=issued),
-        Skipped("pdf"),
+        note("Très bien.", note_id="DiagnosticReport/r", **fields),
     ]
 
 
@@ -124,11 +152,8 @@ def test_a_bundle_resolves_its_own_references(read):
             ("urn:uuid:5", {"resourceType": "Group", "id": "85"}),
         ),
     )
-    assert found == [
-        note("", patient_id="85", binary_id="b"),
-        note(patient_id=None),
-        Binary(binary_id="b", text="Ok."),
-    ]
+    assert found[:2] == [note("", patient_id="85", binary="b"), note(patient_id=None)]
+    assert (found[2].patient_id, found[3].document.text) == ("85", "Ok.")
 
 
 @pytest.mark.parametrize("name", ["psy", "PSYCHIATRY", "urn:labels|PSY"])
@@ -139,29 +164,20 @@ def test_exclusions(read, name):
         document(meta=meta),
         document(securityLabel=[concept]),
         bundle(("", document()), meta=meta),
-        {"resourceType": "Binary", "id": "b", "meta": meta} | inline("Private."),
         document(type=concept),
         exclude_security_labels=[name],
     ) == [
-        *[Skipped("excluded_security_label")] * 3,
-        Binary(binary_id="b", skipped="excluded_security_label"),
+        *[gone("excluded_security_label")] * 3,
         note(),
     ]
+    binary = {"resourceType": "Binary", "id": "b", "meta": meta} | inline("Private.")
+    [found] = read(read_notes, binary, exclude_security_labels=[name])
+    assert (found.left_out, found.document) == ("excluded_security_label", None)
     typed = (document(type=concept), document(category=[concept]), document(type={"text": name}))
     assert read(read_notes, *typed, document(meta=meta), exclude_types=[name]) == [
-        *[Skipped("excluded_type")] * 3,
+        *[gone("excluded_type")] * 3,
         note(),
     ]
-
-
-def test_html_reads_as_it_is_shown():
-    assert html_text(
-        "<html><head><title>T</title><style>p{}</style></head><h1>Plan</h1><p>Take\n <del>50</del>"
-        " <b>5</b>&nbsp;mg<br/>WBC &lt; 4 x 10<sup>9</sup></p><ul><li>Rest<li><p>Fluids</p></ul>"
-        "<table><tr><td><p>K</p></td><td></td><td>4.1</td></tr></table><script>x()</script>"
-    ) == ("Plan\n\nTake 5 mg\nWBC < 4 x 10^9\n\n- Rest\n\n- Fluids\n\nK | | 4.1")
-    with pytest.raises(ValueError, match="never closed"):
-        html_text("Take it <!-- unless it hurts")
 
 
 @pytest.mark.parametrize(
@@ -175,15 +191,17 @@ def test_html_reads_as_it_is_shown():
     ],
 )
 def test_messages_that_are_not_questions(read, resource, reason):
-    assert read(read_questions, resource) == [Skipped(reason)]
+    assert [found.left_out for found in read(read_questions, resource)] == [reason]
 
 
 def test_a_patients_message_is_a_question(read):
     payload = [{"contentString": "Why?"}, {"contentAttachment": PDF}]
     sent = datetime(2024, 3, 5, 10, tzinfo=UTC)
     assert read(read_questions, message(sent=sent.isoformat(), payload=payload), document()) == [
-        Question(case_id="Communication/m", narrative="Why?", patient_id="p", asked_at=sent),
-        Skipped("pdf"),
+        Question(
+            case_id="Communication/m", narrative="Why?", patient_id="p", asked_at=sent, version={}
+        ),
+        Skipped("unsupported_content_type"),
     ]
 
 
@@ -207,10 +225,10 @@ def test_a_message_that_cannot_be_read_fails_visibly(read, fields):
 def test_resources_without_ids_get_stable_ones(read):
     patient = ("urn:uuid:u", {"resourceType": "Patient"})
     sent = [(f"urn:uuid:{n}", message(id=None, sender={"reference": "urn:uuid:u"})) for n in "12"]
-    first, second = read(read_questions, bundle(patient, *sent))
+    _, first, second = read(read_questions, bundle(patient, *sent))
     assert (first.patient_id, second.patient_id) == ("u", "u")
     assert first.case_id != second.case_id
-    assert read(read_questions, bundle(*sent[::-1], patient)) == [second, first]
+    assert read(read_questions, bundle(*sent[::-1], patient))[:2] == [second, first]
 
 
 ELEMENTS = st.sampled_from(

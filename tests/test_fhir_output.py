@@ -2,7 +2,8 @@ import pytest
 from fhir.resources.R4B.communication import Communication
 
 from ehrqa.outputs.fhir import communication
-from ehrqa.records import AnswerSentence, Case, Reason, Sentence
+from ehrqa.reasons import Reason
+from ehrqa.records import AnswerSentence, Case, Sentence
 
 
 def answered(note_id="DiagnosticReport/r1", **fields):

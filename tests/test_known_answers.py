@@ -4,8 +4,8 @@ import pytest
 
 from ehrqa.engines.protocol import Reply
 from ehrqa.pipeline.known_answers import check_answers
-from ehrqa.pipeline.materials import load_materials
 from ehrqa.profiles import load_settings
+from ehrqa.runs.materials import load_materials
 
 
 class Reader:

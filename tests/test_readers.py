@@ -13,11 +13,12 @@ from hypothesis import strategies as st
 
 from ehrqa.config import InputSettings
 from ehrqa.errors import InputError
-from ehrqa.ingest import delimited, text_files
-from ehrqa.ingest.limits import MAX_ID_CHARS, MAX_NESTING, MAX_NOTE_CHARS
-from ehrqa.ingest.readers import is_readable, read_notes, read_questions
-from ehrqa.ingest.sources import Note, Question, Skipped
-from ehrqa.records import Reason
+from ehrqa.inputs import text_files
+from ehrqa.inputs.formats import holds_notes, read_notes, read_questions
+from ehrqa.inputs.limits import MAX_ID_CHARS, MAX_NESTING, MAX_NOTE_CHARS
+from ehrqa.inputs.sources import Note, Question, Skipped
+from ehrqa.inputs.tables import delimited
+from ehrqa.reasons import Reason
 from ehrqa.storage import Location
 
 CLEAN = 'case_id,question\n007,"Why, José?"\n7,"Two\nlines"\n'
@@ -165,6 +166,8 @@ def test_a_mapped_column_must_exist(questions):
         'n1,"Seen today.\nherpes; question\nmore"\n',
         "c1,herpes ID\n",
         "Doe,herpes\nRoe,rash\n",
+        "Doe,herpes\n2024,rash\n",
+        "Jane herpes,note\n2024,rash\n",
     ],
 )
 def test_a_file_without_a_header_is_not_quoted(questions, content):
@@ -274,7 +277,8 @@ def test_notes_left_out_are_counted(notes, questions):
         f"1,NULL,,{longest}\n2,p,,{longest}x\n3,p,, \n,p,,Text\n5,p,2024-02-30,Text\n"
     )
     reasons = ["too_large", "no_text", "no_id", "unreadable_date"]
-    assert found == [Note(note_id="1", text=longest), *map(Skipped, reasons)]
+    assert found[0] == Note(note_id="1", text=longest)
+    assert [(note.left_out, note.text) for note in found[1:]] == [(why, "") for why in reasons]
     assert questions(f"case_id,question,note\n1,Why,{longest}x\n")[0].failure == Reason.TOO_LARGE
 
 
@@ -297,7 +301,10 @@ def test_types_are_excluded_under_a_mapping(notes):
         note_columns={"note_id": "ROW_ID", "patient_id": "SUBJECT_ID", "type": "CATEGORY"},
         exclude_types=["social work"],
     )
-    assert found == [Skipped("excluded_type"), Note(note_id="2", patient_id="9", text="Ok")]
+    assert found == [
+        Note(note_id="1", patient_id="9", left_out="excluded_type"),
+        Note(note_id="2", patient_id="9", text="Ok"),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -321,7 +328,7 @@ def test_a_text_file_keeps_its_line_endings(notes):
 
 
 def test_other_files_are_counted(notes):
-    assert notes(b"%PDF-", "scan.pdf") == [Skipped("unknown_file_type")]
+    assert notes(b"", "movie.mp4") == [Skipped("unknown_file_type")]
     assert notes("\n", "Binary.ndjson") == [Skipped("empty_file")]
-    assert not is_readable(Location.of("scan.pdf"))
-    assert is_readable(Location.of("Notes.NDJSON.gz"))
+    assert not holds_notes(Location.of("movie.mp4"))
+    assert holds_notes(Location.of("Notes.NDJSON.gz"))

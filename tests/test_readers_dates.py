@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from ehrqa.config import InputSettings
-from ehrqa.ingest.cells import BadColumn, BadValue
-from ehrqa.ingest.dates import as_moment
+from ehrqa.inputs.cells import BadColumn, BadValue
+from ehrqa.inputs.dates import as_moment
 
 
 @pytest.mark.parametrize(

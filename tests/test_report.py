@@ -8,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ehrqa.profiles import load_settings
-from ehrqa.records import AnswerSentence, Reason
-from ehrqa.report.flags import flags_of
-from ehrqa.report.selection import UNANSWERED_AHEAD, Selection, script_json
+from ehrqa.reasons import Reason
+from ehrqa.records import AnswerSentence
+from ehrqa.review.flags import flags_of
+from ehrqa.review.selection import UNANSWERED_AHEAD, Selection, script_json
 from tests.support import ehrqa, make_case, write_run
 
 

@@ -7,9 +7,10 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from ehrqa.ingest.key import label_cases, read_key
-from ehrqa.pipeline.folder import RunFolder
-from ehrqa.records import CURES, Alignment, AnswerSentence, Reason
+from ehrqa.inputs.key import label_cases, read_key
+from ehrqa.reasons import CURES, Reason
+from ehrqa.records import Alignment, AnswerSentence
+from ehrqa.runs.folder import RunFolder
 from tests.support import ehrqa, make_case
 from tests.test_report import answered, embedded, report, write_key
 
@@ -106,7 +107,6 @@ def test_each_outcome_is_named_and_looks_different_from_supported_text(open_repo
         AnswerSentence(text="A.", citations=["2"], check="replaced", problem="wrong_citation"),
         AnswerSentence(text="B.", citations=["2"], check="verbatim"),
         AnswerSentence(text="C.", citations=["2"], check="unchecked"),
-        AnswerSentence(text="D.", citations=[], check="supported"),
     ]
     page = open_report([case])
     assert texts(page, ".verdict") == [
@@ -114,7 +114,6 @@ def test_each_outcome_is_named_and_looks_different_from_supported_text(open_repo
         "Failed the check: evidence quoted instead",
         "Quoted as a fallback",
         "Written, not checked",
-        "Cites nothing",
     ]
     supported, *others = page.locator(".claim").evaluate_all(
         "claims => claims.map(claim => getComputedStyle(claim).borderLeftColor)"

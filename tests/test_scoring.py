@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ehrqa.scoring import text
-from ehrqa.scoring.citations import Counts, bootstrap_f1, count, macro, micro
-from ehrqa.scoring.overlap import bleu, rouge, sari
-from ehrqa.scoring.predictions import parse_rows
+from ehrqa.evaluation.scoring import text
+from ehrqa.evaluation.scoring.overlap import bleu, rouge, sari
+from ehrqa.evaluation.scoring.predictions import parse_rows
+from ehrqa.metrics import Counts, bootstrap_f1, count, macro, micro
 from tests.support import ehrqa
 
 GOLDENS = Path(__file__).parent / "data" / "scorer-goldens"

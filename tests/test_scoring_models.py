@@ -7,10 +7,10 @@ from statistics import fmean
 import pytest
 
 from ehrqa.errors import InputError
-from ehrqa.ingest.archehr import read_cases
-from ehrqa.ingest.key import read_key
-from ehrqa.scoring.leaderboard import score_rows
-from ehrqa.scoring.text import Comparison, TextMetrics
+from ehrqa.evaluation.scoring.leaderboard import score_rows
+from ehrqa.evaluation.scoring.text import Comparison, TextMetrics
+from ehrqa.inputs.archehr import read_cases
+from ehrqa.inputs.key import read_key
 from ehrqa.storage import Location
 from tests.test_scoring import KEY, XML, golden, load, save, score
 
@@ -107,7 +107,7 @@ def index(tmp_path_factory):
 
 
 def test_alignscore_averages_each_sentence_s_best_chunk(tiny):
-    from ehrqa.scoring.alignscore import AlignScore
+    from ehrqa.evaluation.scoring.alignscore import AlignScore
 
     metric = AlignScore(str(tiny.file))
     context = [f"{word} {'again ' * 200}today." for word in ("Fever", "Quiz")]
@@ -121,7 +121,7 @@ def test_alignscore_averages_each_sentence_s_best_chunk(tiny):
 
 
 def test_alignscore_chunks_hold_equal_numbers_of_sentences():
-    from ehrqa.scoring.alignscore import chunks
+    from ehrqa.evaluation.scoring.alignscore import chunks
 
     assert chunks(list("abcde"), words=349) == ["a b c d e"]
     assert chunks(list("abcde"), words=350) == ["a b", "c d", "e"]
@@ -129,7 +129,7 @@ def test_alignscore_chunks_hold_equal_numbers_of_sentences():
 
 
 def test_alignscore_is_found_by_folder_or_hub_name(tiny, monkeypatch):
-    from ehrqa.scoring import alignscore
+    from ehrqa.evaluation.scoring import alignscore
 
     hub = {("yzha/AlignScore", "AlignScore-base.ckpt"): str(tiny.file)}
     monkeypatch.setattr(alignscore, "hf_hub_download", lambda *name: hub[name])
@@ -158,7 +158,7 @@ def test_a_checkpoint_with_code_or_without_a_head_is_refused(tiny, tmp_path):
 
 
 def test_medcon_compares_concepts_of_the_listed_types(index):
-    from ehrqa.scoring.medcon import SEMANTIC_TYPES, Medcon
+    from ehrqa.evaluation.scoring.medcon import SEMANTIC_TYPES, Medcon
 
     metric = Medcon(index)
     assert len(SEMANTIC_TYPES) == 66
@@ -204,7 +204,7 @@ def test_official_means_appear_once_every_metric_runs(tiny, index, tmp_path):
 
 
 def test_a_bertscore_model_that_cannot_be_had_is_named(monkeypatch, tmp_path):
-    monkeypatch.setattr("ehrqa.scoring.bertscore.MODEL", str(tmp_path / "absent"))
+    monkeypatch.setattr("ehrqa.evaluation.scoring.bertscore.MODEL", str(tmp_path / "absent"))
     scores, notes = score(golden("submission", "2025"), "--data", XML)
     assert "bleu" in scores and "bertscore" not in scores
     assert "Missing bertscore: its model did not load" in notes

@@ -2,11 +2,12 @@
 
 import pytest
 
-from ehrqa.ingest.archehr import read_cases
-from ehrqa.ingest.key import read_key
+from ehrqa.inputs.archehr import read_cases
+from ehrqa.inputs.key import read_key
 from ehrqa.outputs.submissions import submission_row
 from ehrqa.profiles import load_settings
-from ehrqa.records import Alignment, AnswerSentence, Case, Reason
+from ehrqa.reasons import Reason
+from ehrqa.records import Alignment, AnswerSentence, Case
 from ehrqa.storage import Location
 from tests.support import write_run
 from tests.test_scoring import KEY, RULES, XML, load, refusal, save, score, uninstall

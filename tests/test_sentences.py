@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ehrqa.ingest.limits import MAX_SENTENCE_CHARS
-from ehrqa.ingest.sentences import split_note
+from ehrqa.charts.splitting.sentences import split_note
+from ehrqa.inputs.limits import MAX_SENTENCE_CHARS
 from ehrqa.records import one_line
 
 NOTE = """\

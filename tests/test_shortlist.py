@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ehrqa.ingest.shortlist import shortlist
+from ehrqa.charts.shortlist import shortlist
 from ehrqa.records import Sentence
 
 

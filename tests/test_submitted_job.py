@@ -15,8 +15,8 @@ import psutil
 import pytest
 import tomli_w
 
-from ehrqa.pipeline import lock
 from ehrqa.profiles import load_settings
+from ehrqa.runs import lock
 from ehrqa.storage import Location
 from tests.support import (
     BIN,

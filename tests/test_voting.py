@@ -4,15 +4,15 @@ from collections import Counter
 
 import pytest
 
-from ehrqa.ablation.variants import first_votes
 from ehrqa.engines.protocol import Reply
+from ehrqa.evaluation.ablation.variants import first_votes
 from ehrqa.evidence.examples import Example, ExamplePool
 from ehrqa.evidence.selection import select
 from ehrqa.evidence.voting import draw_votes, vote, vote_requests
-from ehrqa.ingest.archehr import read_cases
-from ehrqa.pipeline.materials import load_materials
+from ehrqa.inputs.archehr import read_cases
 from ehrqa.profiles import load_settings
 from ehrqa.records import LABELS
+from ehrqa.runs.materials import load_materials
 from ehrqa.storage import Location, shipped
 from tests.standin import Scripted
 from tests.support import make_case, write_run

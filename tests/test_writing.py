@@ -2,14 +2,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ehrqa.answer.checker import Verdict
+from ehrqa.answer.checker import Review
 from ehrqa.answer.quoting import TOO_LONG_TO_QUOTE
 from ehrqa.answer.writing import Writer
 from ehrqa.engines.protocol import Reply
 from ehrqa.evidence.question import own_question, rewrite_questions
 from ehrqa.profiles import load_settings
 from ehrqa.prompting import load_templates
-from ehrqa.records import Reason
+from ehrqa.reasons import Reason
+from ehrqa.records import Verdict
 from tests.standin import Scripted
 from tests.support import make_case
 
@@ -102,8 +103,8 @@ class KeywordChecker:
     def verdict(self, claim):
         ids = [i for i, text in claim.evidence.items() if text.split()[0] in claim.text]
         if not ids:
-            return Verdict([], False, "not_stated", "It says too much.")
-        return Verdict(ids, True, None if ids == claim.citations else "wrong_citation")
+            return Review([], Verdict.REJECTED, "not_stated", "It says too much.")
+        return Review(ids, Verdict.SUPPORTED, None if ids == claim.citations else "wrong_citation")
 
 
 def checked(*replies):

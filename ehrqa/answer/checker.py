@@ -12,7 +12,8 @@ from ehrqa.clinical.wording import as_premise, plain, undated
 from ehrqa.config import CheckSettings
 from ehrqa.engines.protocol import PairModel
 from ehrqa.errors import InputError
-from ehrqa.records import one_line
+from ehrqa.probability import softmax
+from ehrqa.records import Verdict, one_line
 
 _TRIED_ALONE = 3  # Every try costs a model call, and is another chance to be fooled.
 _MOST_COMBINED = 3
@@ -32,9 +33,9 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Review:
     citations: list[str]  # those that support it, so none if it is unsupported
-    supported: bool
+    verdict: Verdict
     problem: str | None = None
     explanation: str = ""  # for the rewrite prompt; it may quote the record, so never log it
 
@@ -49,7 +50,7 @@ class Checker:
         self._model = model
         self._threshold = threshold
 
-    def review(self, claims: Sequence[Claim]) -> list[Verdict]:
+    def review(self, claims: Sequence[Claim]) -> list[Review]:
         own = [_citing(claim, claim.citations) for claim in claims]
         problems = self._problems(own)
         supported = {index: own[index] for index, problem in enumerate(problems) if not problem}
@@ -66,14 +67,15 @@ class Checker:
                 supported.setdefault(index, alternative)
         supported |= self._pruned(supported)
 
-        verdicts = []
+        reviews = []
         for index, problem in enumerate(problems):
             citations = supported[index].citations if index in supported else []
             if citations:
                 # Dropping a citation that only misled the model moves nothing.
                 problem = None if set(citations) <= set(own[index].citations) else _MOVED
-            verdicts.append(Verdict(citations, bool(citations), *(problem or (None, ""))))
-        return verdicts
+            verdict = Verdict.SUPPORTED if citations else Verdict.REJECTED
+            reviews.append(Review(citations, verdict, *(problem or (None, ""))))
+        return reviews
 
     def align(self, texts: Sequence[str], evidence: Mapping[str, str]) -> list[list[str]]:
         """The note sentences behind each sentence of an answer. Partial support counts."""
@@ -120,10 +122,9 @@ class Checker:
         return problems
 
     def _objection(self, logits: NDArray[np.float64]) -> Problem | None:
-        odds = np.exp(logits - logits.max())
-        if odds[self._model.labels.index("entailment")] / odds.sum() >= self._threshold:
+        if softmax(logits.tolist())[self._model.labels.index("entailment")] >= self._threshold:
             return None
-        likeliest = self._model.labels[int(odds.argmax())]
+        likeliest = self._model.labels[int(logits.argmax())]
         return _CONTRADICTED if likeliest == "contradiction" else _NOT_STATED
 
 

@@ -3,11 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from ehrqa.answer.checker import Checker, Claim, Verdict
+from ehrqa.answer.checker import Checker, Claim, Review
 from ehrqa.answer.quoting import length, quote
-from ehrqa.engines.protocol import Prompt
-from ehrqa.prompting import render
-from ehrqa.records import AnswerSentence, Case
+from ehrqa.prompting import Prompt, render
+from ehrqa.records import AnswerSentence, Case, Verdict
 
 OVER_LIMIT = "over_limit"
 
@@ -20,7 +19,7 @@ class Attempt:
     evidence: dict[str, str]
     prompt: Prompt
     sentences: list[AnswerSentence] = field(default_factory=list)
-    verdicts: dict[str, Verdict] = field(default_factory=dict)  # by sentence text
+    reviews: dict[str, Review] = field(default_factory=dict)  # by sentence text
     problem: str | None = None  # what made the first draft need a rewrite
 
 
@@ -44,19 +43,19 @@ def verify(
 
 
 def _review(attempts: Sequence[Attempt], checker: Checker) -> None:
-    new = [(a, s) for a in attempts for s in a.sentences if s.text not in a.verdicts]
-    verdicts = checker.review([Claim(s.text, s.citations, a.evidence) for a, s in new])
-    for (attempt, sentence), verdict in zip(new, verdicts, strict=True):
-        attempt.verdicts[sentence.text] = verdict
+    new = [(a, s) for a in attempts for s in a.sentences if s.text not in a.reviews]
+    reviews = checker.review([Claim(s.text, s.citations, a.evidence) for a, s in new])
+    for (attempt, sentence), review in zip(new, reviews, strict=True):
+        attempt.reviews[sentence.text] = review
 
 
 def _ask_for_rewrite(attempt: Attempt, template: str, limit: int) -> bool:
     problems = []
     for sentence in attempt.sentences:
-        verdict = attempt.verdicts[sentence.text]
-        if not verdict.supported:
-            problems.append(f'- "{sentence.text}" {verdict.explanation}')
-            attempt.problem = attempt.problem or verdict.problem
+        review = attempt.reviews[sentence.text]
+        if review.verdict is Verdict.REJECTED:
+            problems.append(f'- "{sentence.text}" {review.explanation}')
+            attempt.problem = attempt.problem or review.problem
     if (words := length(attempt.sentences)) > limit:
         problems.append(f"- It has {words} words, and the limit is {limit}.")
         attempt.problem = attempt.problem or OVER_LIMIT
@@ -73,12 +72,12 @@ def _ask_for_rewrite(attempt: Attempt, template: str, limit: int) -> bool:
 def _settle(attempt: Attempt, first_draft: set[str]) -> list[AnswerSentence]:
     settled: list[AnswerSentence] = []
     for sentence in attempt.sentences:
-        verdict = attempt.verdicts[sentence.text]
-        if verdict.supported:
-            sentence.citations = verdict.citations
+        review = attempt.reviews[sentence.text]
+        if review.verdict is Verdict.SUPPORTED:
+            sentence.citations = review.citations
             if sentence.text in first_draft:
-                sentence.check = "moved" if verdict.problem else "supported"
-                sentence.problem = verdict.problem
+                sentence.check = "moved" if review.problem else "supported"
+                sentence.problem = review.problem
             else:
                 sentence.check, sentence.problem = "rewritten", attempt.problem
             settled.append(sentence)
@@ -88,6 +87,6 @@ def _settle(attempt: Attempt, first_draft: set[str]) -> list[AnswerSentence]:
         cited = [s for s in attempt.case.evidence if s.id in sentence.citations]
         for quotation in quote(attempt.case, cited):
             if all(quotation.text != earlier.text for earlier in settled):
-                quotation.check, quotation.problem = "replaced", verdict.problem
+                quotation.check, quotation.problem = "replaced", review.problem
                 settled.append(quotation)
     return settled

@@ -8,15 +8,14 @@ from ehrqa.answer.citations import read_draft
 from ehrqa.answer.quoting import best_first, fits, length, quote_best
 from ehrqa.answer.verifying import Attempt, verify
 from ehrqa.config import Settings
-from ehrqa.engines.protocol import Engine, Prompt, Request
+from ehrqa.engines.protocol import Engine, Request
 from ehrqa.hashing import seed_for
-from ehrqa.prompting import render
+from ehrqa.prompting import Prompt, render
 from ehrqa.records import AnswerSentence, Case, Sentence, one_line
 
 
 def needs_writer(case: Case, settings: Settings) -> bool:
-    has_writer = settings.writer.engine != "none"
-    return has_writer and not case.failure and not fits(case, settings.answer.word_limit)
+    return settings.has_writer and not case.failure and not fits(case, settings.answer.word_limit)
 
 
 def evidence_texts(sentences: Sequence[Sentence]) -> dict[str, str]:

@@ -10,6 +10,7 @@ from ehrqa.errors import InputError, describe
 
 _MODULES = {
     "demo": "running",
+    "ask": "ask",
     "run": "running",
     "plan": "running",
     "doctor": "doctor",

@@ -26,11 +26,11 @@ def ablate(
     no_text_metrics: bool,
 ) -> None:
     """Reproduce the paper's Table 1, and sweep thresholds and sample counts."""
-    from ehrqa.ablation.experiment import plan_experiment, run_models
-    from ehrqa.ablation.tables import write_results
-    from ehrqa.ingest.key import read_key
+    from ehrqa.evaluation.ablation.experiment import plan_experiment, run_models
+    from ehrqa.evaluation.ablation.tables import write_results
+    from ehrqa.evaluation.scoring.text import TextMetrics
+    from ehrqa.inputs.key import read_key
     from ehrqa.profiles import load_settings, parse_overrides
-    from ehrqa.scoring.text import TextMetrics
     from ehrqa.storage import Location
 
     # One pass gives 200 votes for the price of one, from the same distribution.

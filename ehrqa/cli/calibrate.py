@@ -10,7 +10,7 @@ import click
 from ehrqa.errors import InputError
 
 if TYPE_CHECKING:
-    from ehrqa.evidence.calibration import Calibration
+    from ehrqa.evaluation.calibration.choosing import Calibration
 
 _RULES = {
     "everything": "cite everything",
@@ -36,9 +36,9 @@ def calibrate(run: str, key: str, out: str, target_recall: float | None, as_json
 
     It works from the scores stored in RUN, so no model runs.
     """
-    from ehrqa.evidence import calibration
-    from ehrqa.evidence.calibration_files import profile_text, read_sample
-    from ehrqa.pipeline.folder import RunFolder
+    from ehrqa.evaluation.calibration import choosing
+    from ehrqa.evaluation.calibration.files import profile_text, read_sample
+    from ehrqa.runs.folder import RunFolder
     from ehrqa.storage import Location
 
     destination = Location.of(out)
@@ -48,7 +48,7 @@ def calibrate(run: str, key: str, out: str, target_recall: float | None, as_json
     sample = read_sample(folder, key)
     for warning in sample.warnings:
         click.echo(f"Warning: {warning}", err=True)
-    result = calibration.calibrate(sample.cases, folder.settings, target_recall)
+    result = choosing.calibrate(sample.cases, folder.settings, target_recall)
     destination.write(profile_text(folder.settings, result.select).encode())
     if as_json:
         report = {

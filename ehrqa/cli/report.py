@@ -18,7 +18,7 @@ def report(run: str, output: str, key: str | None, limit: int) -> None:
 
     The page is one file that uses no network. It holds patient text.
     """
-    from ehrqa.report.page import write_report
+    from ehrqa.review.page import write_report
 
     written = write_report(run, output, key=key, limit=limit)
     click.echo(f"{written.file}: {written.shown:,} of {written.total:,} cases")

@@ -16,7 +16,7 @@ FORMATS += [f"archehr-2026-{subtask}" for subtask in "1234"]
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def status(run: str, as_json: bool) -> None:
     """Show how a live, stopped or finished run stands."""
-    from ehrqa.pipeline.summary import format_summary
+    from ehrqa.runs.summary import format_summary
 
     summary = api.Run(run).summary()
     click.echo(json.dumps(summary) if as_json else format_summary(summary))
@@ -35,7 +35,7 @@ def status(run: str, as_json: bool) -> None:
 def export(run: str, kind: str, output: str) -> None:
     """Write every case of a finished run to one file."""
     from ehrqa.outputs.export import export as write_export
-    from ehrqa.pipeline.folder import RunFolder
+    from ehrqa.runs.folder import RunFolder
     from ehrqa.storage import Location
 
     folder = RunFolder(run)

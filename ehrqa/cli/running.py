@@ -1,7 +1,6 @@
 """ehrqa run, plan and demo."""
 
 import tempfile
-import textwrap
 from collections.abc import Callable
 from typing import Any
 
@@ -54,8 +53,8 @@ def run(source: str, out: str, assignments: tuple[str, ...], **options: Any) -> 
 
     INPUT is a file, folder or glob: ArchEHR-QA XML, a table of questions, or FHIR Communications.
     """
-    from ehrqa.pipeline.summary import format_summary
     from ehrqa.profiles import parse_overrides
+    from ehrqa.runs.summary import format_summary
 
     summary = api.run(source, out, settings=parse_overrides(assignments), **options).summary()
     click.echo(format_summary(summary))
@@ -87,21 +86,16 @@ def plan(
 @click.option("--out", metavar="RUN", help="Keep the run folder here.")
 def demo(out: str | None) -> None:
     """Answer three invented cases on this machine, and print the answers."""
-    from ehrqa.outputs.rows import cited_lines
-    from ehrqa.pipeline.folder import RunFolder
+    from ehrqa.cli.drafts import print_draft
+    from ehrqa.outputs.rows import answer_row
+    from ehrqa.runs.folder import RunFolder
     from ehrqa.storage import shipped
 
     with tempfile.TemporaryDirectory() as scratch:
         finished = api.run(shipped("prompts/demo/archehr-qa.xml"), out or scratch)
         for case in RunFolder(finished.path).cases():
             click.secho(f"\n{case.question}", bold=True)
-            lines = cited_lines(case) or [f"({case.failure or 'no evidence found'})"]
-            if case.appended_citations:
-                lines.append(
-                    f"Also selected, but not quoted: [{', '.join(case.appended_citations)}]"
-                )
-            for line in lines:
-                click.echo(textwrap.fill(line, 96, initial_indent="  ", subsequent_indent="    "))
+            print_draft(answer_row(case, None))
     click.echo(
         "\nThese cases are invented. Numbers cite note sentences; a clinician reviews drafts."
     )

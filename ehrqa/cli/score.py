@@ -45,9 +45,9 @@ def score(
     """Score a run, or a submission (JSON or zip), as the shared task does."""
     if no_text_metrics and (alignscore or quickumls):
         raise click.UsageError("--no-text-metrics rules out --alignscore and --quickumls")
-    from ehrqa.scoring.display import render
-    from ehrqa.scoring.evaluate import evaluate
-    from ehrqa.scoring.text import TextMetrics
+    from ehrqa.evaluation.scoring.display import render
+    from ehrqa.evaluation.scoring.evaluate import evaluate
+    from ehrqa.evaluation.scoring.text import TextMetrics
 
     metrics = TextMetrics(alignscore, quickumls, skip=no_text_metrics)
     result = evaluate(target, key, data, rules, metrics)

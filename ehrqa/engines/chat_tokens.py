@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from ehrqa.engines.protocol import Prompt
 from ehrqa.errors import InputError
+from ehrqa.prompting import Prompt
 
 _SLOT = "\ue001"
 _OVERLAP = 48  # characters tokenised again, so that a part starts as it does in the whole

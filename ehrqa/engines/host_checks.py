@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from ehrqa.config import ModelSettings, Role, Settings
+from ehrqa.config import EngineKind, ModelSettings, Role, Settings
 from ehrqa.engines.findings import Finding, NotApplicable, attempt, gibibytes
 from ehrqa.engines.vllm_checks import VllmChecks
 from ehrqa.engines.vllm_start import on_cpu
@@ -31,7 +31,7 @@ def check_host(role: Role, settings: Settings) -> list[Finding]:
 
 
 def _driver(model: ModelSettings) -> str:
-    if not model.gpus or (model.engine == "vllm" and on_cpu()):
+    if not model.gpus or (model.kind is EngineKind.VLLM and on_cpu()):
         raise NotApplicable("it uses no GPU here")
     import torch
 
@@ -47,7 +47,7 @@ def _driver(model: ModelSettings) -> str:
 
 def _compiler(model: ModelSettings) -> str:
     """Triton builds a small Python module for each kernel that it launches."""
-    if model.engine != "vllm":
+    if model.kind is not EngineKind.VLLM:
         raise NotApplicable("only vLLM needs one")
     cure = "install gcc and Python's headers (on Ubuntu, build-essential and python3-dev)"
     compiler = os.environ.get("CC") or shutil.which("gcc") or shutil.which("clang")
@@ -63,7 +63,7 @@ def _compiler(model: ModelSettings) -> str:
 
 
 def _shared_memory(model: ModelSettings) -> str:
-    if model.engine != "vllm" or model.tensor_parallel == 1:
+    if model.kind is not EngineKind.VLLM or model.tensor_parallel == 1:
         raise NotApplicable("only tensor parallelism needs it")
     need, free = (model.tensor_parallel + 1) * _QUEUE_BYTES, shutil.disk_usage("/dev/shm").free
     if free < need:
@@ -84,7 +84,7 @@ def _disk(settings: Settings) -> str:
     for name in models.values():
         model: ModelSettings = getattr(settings, name)
         with suppress(Exception):  # The check of access says why.
-            weights = VllmChecks(name, settings).weights if model.engine == "vllm" else None
+            weights = VllmChecks(name, settings).weights if model.kind is EngineKind.VLLM else None
             if weights and not weights.are_here:
                 folder = model.engine_args.get("download_dir") or HF_HUB_CACHE
                 needs[folder] = needs.get(folder, 0) + weights.size()

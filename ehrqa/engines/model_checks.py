@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import partial
 
-from ehrqa.config import ModelSettings, Role, Settings
+from ehrqa.config import EngineKind, ModelSettings, Role, Settings
 from ehrqa.engines.findings import Caution, Finding, attempt
 from ehrqa.engines.loading import check_installed, load_engine, switch_off_telemetry
 from ehrqa.engines.protocol import Request
@@ -18,13 +18,13 @@ def check_model(role: Role, settings: Settings) -> list[Finding]:
     switch_off_telemetry()
     model: ModelSettings = getattr(settings, role)
     findings: Iterable[Finding] = []
-    if model.engine == "vllm":
+    if model.kind is EngineKind.VLLM:
         installed = attempt(role, "installation", partial(_installed, model))
         findings = [installed] if installed.failed else VllmChecks(role, settings)
-    elif model.engine == "openai":
+    elif model.kind is EngineKind.OPENAI:
         tokens = settings.answer.max_tokens if role == "writer" else 1  # A writer may think first.
         findings = [attempt(role, "server", partial(_server, model, tokens))]
-    elif model.engine == "cross-encoder":
+    elif model.kind is EngineKind.CROSS_ENCODER:
         check = partial(_small_model, model.model, model.revision)
         findings = [attempt(role, "files", check, _FETCH_AGAIN)]
     if role == "writer" and settings.uses_checker:

@@ -17,7 +17,7 @@ from ehrqa.engines.openai_dialect import Dialect, Options, is_too_long
 from ehrqa.engines.protocol import Reply, Request
 from ehrqa.engines.thinking import without_thinking
 from ehrqa.errors import RunError
-from ehrqa.records import Reason
+from ehrqa.reasons import Reason
 
 # The server's tokenizer is unknown, so this covers Llama, Qwen, Mistral, Gemma and gpt-oss.
 _CONTROL_TOKENS = re.compile(

@@ -1,6 +1,5 @@
 """What the phases ask of a language model."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -9,10 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ehrqa.errors import RunError
-from ehrqa.records import Reason
-
-Prompt = tuple[str, ...]
-"""One user message in parts, the most widely shared first, so that engines can cache them."""
+from ehrqa.prompting import Prompt
+from ehrqa.reasons import Reason
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,19 +58,25 @@ class PairModel(Protocol):
         """One row per pair and one column per label."""
 
 
-class Metered:
-    """An engine that adds up what its requests cost."""
+@dataclass
+class Usage:
+    requests: int = 0
+    prompt_tokens: int = 0
+    cached_tokens: int = 0
+    output_tokens: int = 0
 
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
-        self.usage: Counter[str] = Counter()
+
+class Metered:
+    """An engine that adds what its requests cost to `usage`."""
+
+    def __init__(self, engine: Engine, usage: Usage) -> None:
+        self._engine, self._usage = engine, usage
 
     def complete(self, requests: Sequence[Request]) -> list[Reply]:
         replies = self._engine.complete(requests)
-        self.usage.update(
-            requests=len(replies),
-            prompt_tokens=sum(reply.prompt_tokens for reply in replies),
-            cached_tokens=sum(reply.cached_tokens for reply in replies),
-            output_tokens=sum(reply.output_tokens for reply in replies),
-        )
+        for reply in replies:
+            self._usage.requests += 1
+            self._usage.prompt_tokens += reply.prompt_tokens
+            self._usage.cached_tokens += reply.cached_tokens
+            self._usage.output_tokens += reply.output_tokens
         return replies

@@ -16,7 +16,7 @@ from ehrqa.engines.chat_tokens import ChatTokens
 from ehrqa.engines.protocol import EngineDied, Reply, Request
 from ehrqa.engines.vllm_start import start_llm
 from ehrqa.errors import describe
-from ehrqa.records import Reason
+from ehrqa.reasons import Reason
 
 _MAX_PENDING = 2048  # Several steps' worth. Each holds a whole prompt's token ids.
 

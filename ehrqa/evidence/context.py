@@ -11,13 +11,12 @@ from collections.abc import Sequence
 from itertools import chain
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from ehrqa.config import SelectSettings
 from ehrqa.errors import InputError
+from ehrqa.probability import Floats, logit, sigmoid
 from ehrqa.records import Case
-
-Floats = NDArray[np.float64]
 
 FEATURES = (
     "score",
@@ -55,17 +54,6 @@ _COMPARISON = _stems(
     "compared decreased different fell fewer greater higher improved increased less lower more "
     "reduced rose significant similar than versus vs worse"
 )
-
-
-def logit(probabilities: ArrayLike) -> Floats:
-    """Bounded, since a share of votes can be exactly 0 or 1."""
-    bounded = np.clip(np.asarray(probabilities, dtype=np.float64), 1e-6, 1 - 1e-6)
-    return np.log(bounded / (1 - bounded))
-
-
-def sigmoid(logits: Floats) -> Floats:
-    probabilities: Floats = np.exp(-np.logaddexp(0, -logits))
-    return probabilities
 
 
 def features(case: Case) -> Floats:

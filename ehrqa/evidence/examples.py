@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ehrqa.config import ExampleSettings
 from ehrqa.hashing import seed_for
-from ehrqa.ingest.key import LabelledCase
+from ehrqa.inputs.key import LabelledCase
 from ehrqa.records import LABELS, Case, Label, one_line
 
 

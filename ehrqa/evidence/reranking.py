@@ -1,15 +1,13 @@
 """A cross-encoder's score for each sentence."""
 
-from collections.abc import Sequence
-
-import numpy as np
-
 from ehrqa.engines.protocol import PairModel
+from ehrqa.probability import sigmoid
 from ehrqa.records import Case, one_line
 
 
-def rerank(cases: Sequence[Case], model: PairModel) -> None:
-    rows = [(one_line(case.asked), sentence) for case in cases for sentence in case.sentences]
-    logits = model.logits([(question, one_line(sentence.text)) for question, sentence in rows])
-    for (_, sentence), score in zip(rows, 1 / (1 + np.exp(-logits[:, -1])), strict=True):
-        sentence.score = float(score)
+def rerank(case: Case, model: PairModel) -> None:
+    """One case at a time, as padding to another case's length would move the last digits."""
+    question = one_line(case.asked)
+    logits = model.logits([(question, one_line(sentence.text)) for sentence in case.sentences])
+    for sentence, score in zip(case.sentences, sigmoid(logits[:, -1]).tolist(), strict=True):
+        sentence.score = score

@@ -1,10 +1,20 @@
 """From a case's votes or scores to its evidence."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
-from ehrqa.config import SelectSettings
+from ehrqa.config import Rule, SelectSettings
 from ehrqa.evidence.context import context_probabilities
 from ehrqa.records import LABELS, Case, Label
+
+
+class Judgement(NamedTuple):
+    label: Label
+    confidence: float  # from 0 to 1; it ranks the evidence
+
+
+Selector = Callable[[Case, SelectSettings], list[Judgement]]
+"""Judges each sentence of a case that has its votes or scores."""
 
 
 def label_by_thresholds(votes: Sequence[int], settings: SelectSettings) -> Label:
@@ -18,22 +28,42 @@ def label_by_majority(votes: Sequence[int]) -> Label:
     return LABELS[votes.index(max(votes))]
 
 
+def _thresholds(case: Case, settings: SelectSettings) -> list[Judgement]:
+    return [
+        Judgement(label_by_thresholds(s.votes or [0, 0], settings), s.score) for s in case.sentences
+    ]
+
+
+def _majority(case: Case, _: SelectSettings) -> list[Judgement]:
+    return [Judgement(label_by_majority(s.votes or [0, 0, 1]), s.score) for s in case.sentences]
+
+
+def _probability(case: Case, settings: SelectSettings) -> list[Judgement]:
+    return _cut([sentence.score for sentence in case.sentences], settings.cut)
+
+
+def _context(case: Case, settings: SelectSettings) -> list[Judgement]:
+    return _cut(context_probabilities(case, settings), settings.cut)
+
+
+def _cut(confidences: Sequence[float], cut: float) -> list[Judgement]:
+    return [Judgement("essential" if c >= cut else "not-relevant", c) for c in confidences]
+
+
+SELECTORS: dict[Rule, Selector] = {
+    "thresholds": _thresholds,
+    "majority": _majority,
+    "probability": _probability,
+    "context": _context,
+}
+
+
 def select(case: Case, settings: SelectSettings) -> None:
     """Set each sentence's label, confidence and whether it is selected."""
-    if settings.rule == "context":
-        confidences = context_probabilities(case, settings)
-    else:
-        confidences = [sentence.score for sentence in case.sentences]
-    for sentence, confidence in zip(case.sentences, confidences, strict=True):
+    judgements = SELECTORS[settings.rule](case, settings)
+    for sentence, (label, confidence) in zip(case.sentences, judgements, strict=True):
+        sentence.label = label if sentence.text else "not-relevant"
         sentence.confidence = confidence
-        if not sentence.text:
-            sentence.label = "not-relevant"
-        elif settings.rule == "thresholds":
-            sentence.label = label_by_thresholds(sentence.votes or [], settings)
-        elif settings.rule == "majority":
-            sentence.label = label_by_majority(sentence.votes or [])
-        else:
-            sentence.label = "essential" if confidence >= settings.cut else "not-relevant"
     select_labelled(case, settings)
 
 

@@ -10,8 +10,10 @@ from ehrqa.config import Settings
 from ehrqa.engines.protocol import Engine, Reply, Request
 from ehrqa.evidence.examples import ExamplePool
 from ehrqa.hashing import seed_for
+from ehrqa.probability import softmax
 from ehrqa.prompting import render
-from ehrqa.records import LABELS, Case, Reason, Sentence, one_line
+from ehrqa.reasons import Reason
+from ehrqa.records import LABELS, Case, Sentence, one_line
 
 _SLOT = "\r"  # No value holds one, as their line breaks are folded.
 
@@ -77,13 +79,6 @@ def _record(sentence: Sentence, request: Request, reply: Reply) -> Reason | None
         probabilities = softmax(reply.logprobs, request.temperature)
     sentence.votes = reply.votes or draw_votes(probabilities, request.samples, request.seed)
     return None
-
-
-def softmax(logprobs: Sequence[float], temperature: float = 1.0) -> list[float]:
-    top, temperature = max(logprobs), temperature or 1e-9
-    weights = [math.exp((logprob - top) / temperature) for logprob in logprobs]
-    total = sum(weights)
-    return [weight / total for weight in weights]
 
 
 def draw_votes(probabilities: Sequence[float], samples: int, seed: int) -> list[int]:

@@ -1,1 +1,1 @@
-"""Bytes to notes and questions."""
+"""Bytes to questions, notes and keys."""

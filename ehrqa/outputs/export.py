@@ -10,28 +10,31 @@ from typing import IO, Any
 import pyarrow.parquet as pq
 
 from ehrqa.errors import InputError
-from ehrqa.outputs import rows
 from ehrqa.outputs.fhir import communication
+from ehrqa.outputs.rows import SCHEMA, answer_row, answer_table
+from ehrqa.outputs.spreadsheet import COLUMNS, cells
 from ehrqa.outputs.submissions import submission_row
-from ehrqa.pipeline.folder import RunFolder
-from ehrqa.pipeline.shards import read_shard
+from ehrqa.runs.folder import RunFolder
+from ehrqa.runs.shards import read_shard
 
 
 def export(folder: RunFolder, kind: str, out: IO[bytes], *, zipped: bool = False) -> None:
     if zipped and not kind.startswith("archehr-"):
         raise InputError("only a submission is written as .zip; choose another file ending")
+    run_id = folder.manifest.run_id
     if kind in ("jsonl", "fhir"):
-        for row in map(rows.answer_row if kind == "jsonl" else communication, folder.cases()):
+        for case in folder.cases():
+            row = answer_row(case, run_id) if kind == "jsonl" else communication(case)
             out.write(_encode(row) + b"\n")
     elif kind == "csv":
         # Excel reads a file as UTF-8 only if it starts with the byte-order mark.
         writer = csv.writer(codecs.getwriter("utf-8-sig")(out))
-        writer.writerow(rows.CSV_COLUMNS)
-        writer.writerows(map(rows.csv_row, folder.cases()))
+        writer.writerow(COLUMNS)
+        writer.writerows(cells(answer_row(case, run_id)) for case in folder.cases())
     elif kind == "parquet":
-        with pq.ParquetWriter(out, rows.SCHEMA, compression="zstd") as tables:
+        with pq.ParquetWriter(out, SCHEMA, compression="zstd") as tables:
             for file in folder.shard_files():
-                tables.write_table(rows.answer_table(read_shard(file)))
+                tables.write_table(answer_table(read_shard(file), run_id))
     else:
         rules, seed = kind.removeprefix("archehr-"), folder.settings.seed
         submission = (submission_row(case, rules, seed) for case in folder.cases())

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from ehrqa.records import AnswerSentence, Case, Sentence
+from ehrqa.records import AnswerSentence, Case, Caveat, Sentence
 
 # These name things; nothing is served there. docs/inputs.md defines them.
 _BASE = "https://ehrqa.invalid/fhir"
@@ -22,7 +22,9 @@ def communication(case: Case) -> dict[str, Any]:
         resource["inResponseTo"] = [_reference(case.case_id, "Communication")]
     if case.patient_id:
         resource["subject"] = _reference(case.patient_id, "Patient")
-        resource["recipient"] = [_reference(case.patient_id, "Patient")]
+        resource["recipient"] = [_recipient(case)]
+    if extensions := _caveats(case):
+        resource["extension"] = extensions
     if case.status != "answered":
         reason = str(case.failure or case.status)
         resource["statusReason"] = {
@@ -43,6 +45,32 @@ def communication(case: Case) -> dict[str, Any]:
     return resource
 
 
+def _recipient(case: Case) -> dict[str, Any]:
+    if Caveat.PROXY not in case.warnings:
+        return _reference(case.patient_id or "", "Patient")
+    if (case.sender or "").partition("/")[2]:
+        return _reference(case.sender or "", "RelatedPerson")
+    return {"type": "RelatedPerson", "display": "the sender of the message"}
+
+
+def _caveats(case: Case) -> list[dict[str, Any]]:
+    warnings = [
+        {"url": f"{_BASE}/StructureDefinition/warning", "valueCode": w} for w in case.warnings
+    ]
+    unread = [
+        {
+            "url": f"{_BASE}/StructureDefinition/unread-note",
+            "extension": _given(
+                ("note", "valueReference", _reference(note.note_id, *_NOTE_TYPES)),
+                ("date", "valueDate", note.date),
+                ("reason", "valueCode", note.reason),
+            ),
+        }
+        for note in case.unread_notes
+    ]
+    return [*warnings, *unread]
+
+
 def _answer_sentence(part: AnswerSentence, sentences: dict[str, Sentence]) -> dict[str, Any]:
     return {
         "url": f"{_BASE}/StructureDefinition/answer-sentence",
@@ -55,7 +83,7 @@ def _answer_sentence(part: AnswerSentence, sentences: dict[str, Sentence]) -> di
 
 
 def _citation(sentence: Sentence) -> dict[str, Any]:
-    parts = (
+    parts = _given(
         ("sentenceId", "valueString", _string(sentence.id)),
         ("quote", "valueString", _string(sentence.text)),
         ("note", "valueReference", sentence.note_id and _reference(sentence.note_id, *_NOTE_TYPES)),
@@ -63,8 +91,11 @@ def _citation(sentence: Sentence) -> dict[str, Any]:
         ("start", "valueInteger", sentence.start),
         ("end", "valueInteger", sentence.end),
     )
-    given = [{"url": url, kind: value} for url, kind, value in parts if value not in (None, "")]
-    return {"url": "citation", "extension": given}
+    return {"url": "citation", "extension": parts}
+
+
+def _given(*parts: tuple[str, str, object]) -> list[dict[str, Any]]:
+    return [{"url": url, kind: value} for url, kind, value in parts if value not in (None, "")]
 
 
 def _reference(name: str, *types: str) -> dict[str, Any]:

@@ -1,1 +1,1 @@
-"""The phases on Ray Data, and the run folder that they write."""
+"""The job on Ray Data."""

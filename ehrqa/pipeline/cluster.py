@@ -95,7 +95,7 @@ class Shape:
 
 
 def shape_of(model: ModelSettings) -> Shape:
-    if model.gpus or model.engine not in ("vllm", "cross-encoder"):
+    if model.gpus or not model.has_weights:
         return Shape(gpus=model.gpus)
     cpus = int(max((node.get("CPU", 0) for node in _node_resources()), default=0))
     return Shape(cpus=min(max(cpus, 1), _MAX_CPUS_PER_MODEL))

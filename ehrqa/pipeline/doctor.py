@@ -8,13 +8,14 @@ from ehrqa.engines.findings import Finding, Outcome, attempt
 from ehrqa.engines.host_checks import check_host
 from ehrqa.engines.loading import package_versions
 from ehrqa.engines.model_checks import check_model
+from ehrqa.engines.pinning import pin_models
 from ehrqa.errors import InputError, RunError
 from ehrqa.pipeline import cluster
-from ehrqa.pipeline.fingerprints import pin_models
 from ehrqa.pipeline.known_answers import check_answers
-from ehrqa.pipeline.materials import Materials, load_materials
 from ehrqa.pipeline.preflight import used_roles, where_they_run
 from ehrqa.pipeline.progress import say, warn
+from ehrqa.runs.materials import load_materials
+from ehrqa.stages.materials import Materials
 
 
 def examine(settings: Settings) -> Iterator[Finding]:

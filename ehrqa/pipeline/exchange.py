@@ -4,20 +4,39 @@ Unlike a shuffle in Ray's object store, it survives a dead node or driver.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 
 import pyarrow as pa
 
+from ehrqa.charts.exchange import R, Send
 from ehrqa.records import Record
 from ehrqa.storage import Location
 
-R = TypeVar("R", bound=Record)
 _SCHEMA = pa.schema({"json": pa.large_string()})
 _FILE_BYTES = 128 << 20
 
 
-class Scatter:
+@dataclass(frozen=True)
+class InFiles:
+    folder: Location
+
+    @contextmanager
+    def sending(self, channel: str, sender: str) -> Iterator[Send]:
+        scatter = _Scatter(self.folder / channel, sender)
+        yield scatter.add
+        scatter.flush()
+
+    def receive(self, channel: str, part: int, kind: type[R]) -> Iterator[R]:
+        for file in (self.folder / channel).children():
+            with file.open_seekable() as source:
+                reader = pa.ipc.open_file(source)
+                if part < reader.num_record_batches:
+                    yield from map(kind.model_validate_json, reader.get_batch(part)[0].to_pylist())
+
+
+class _Scatter:
     """Writes Arrow files in which batch i holds bucket i."""
 
     def __init__(self, folder: Location, name: str) -> None:
@@ -44,11 +63,3 @@ class Scatter:
             buffer.getvalue().to_pybytes()
         )
         self._bytes, self._files = 0, self._files + 1
-
-
-def gather(files: Sequence[Location], bucket: int, kind: type[R]) -> Iterator[R]:
-    for file in files:
-        with file.open_seekable() as source:
-            reader = pa.ipc.open_file(source)
-            if bucket < reader.num_record_batches:
-                yield from map(kind.model_validate_json, reader.get_batch(bucket)[0].to_pylist())

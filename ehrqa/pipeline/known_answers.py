@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from ehrqa.answer.checker import Claim
 from ehrqa.answer.writing import Writer
-from ehrqa.config import ModelSettings, Role, Settings
+from ehrqa.config import EngineKind, ModelSettings, Role, Settings
 from ehrqa.engines.findings import Caution, Finding, NotApplicable, Outcome, attempt
 from ehrqa.engines.loading import load_engine
 from ehrqa.engines.protocol import Engine, Request
 from ehrqa.errors import RunError
-from ehrqa.pipeline.materials import Materials
-from ehrqa.pipeline.stages import load_checker, vote_stage
-from ehrqa.records import Case, Sentence
+from ehrqa.records import Case, Sentence, Verdict
+from ehrqa.stages.materials import Materials
+from ehrqa.stages.steps import load_checker, vote_stage
 
 
 class _Known(NamedTuple):
@@ -35,7 +35,7 @@ def check_answers(role: Role, materials: Materials) -> list[Finding]:
     settings = materials.settings
     model: ModelSettings = getattr(settings, role)
     engine, findings = None, []
-    if model.engine not in ("none", "cross-encoder"):
+    if model.kind not in (EngineKind.NONE, EngineKind.CROSS_ENCODER):
         try:
             engine = load_engine(model)
         except RunError as error:
@@ -94,7 +94,7 @@ def _cases() -> list[Case]:
 
 
 def _votes(materials: Materials, engine: Engine | None) -> str:
-    vote_stage(materials, engine)(cases := _cases())
+    cases = vote_stage(materials, engine)(_cases())
     if failures := {case.failure for case in cases if case.failure}:
         raise RunError(f"its votes failed as {min(failures)}. {_SUSPECTS}")
     shares = [s.label_share for case in cases for s in case.sentences if s.label_share is not None]
@@ -131,6 +131,6 @@ def _verdicts(materials: Materials) -> str:
     evidence = {"1": "The scan showed a broken wrist."}
     claims = ["The wrist is broken.", "The wrist is not broken."]
     true, false = checker.review([Claim(claim, ["1"], evidence) for claim in claims])
-    if not true.supported or false.supported:
+    if (true.verdict, false.verdict) != (Verdict.SUPPORTED, Verdict.REJECTED):
         raise RunError("it cannot tell a claim from its opposite; mend check.model or .threshold")
     return "it passes a true claim and stops a false one"

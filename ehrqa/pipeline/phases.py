@@ -1,21 +1,24 @@
 """Runs one of the vote, select and answer phases over the shards that still need it."""
 
-from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
-from ehrqa.config import ModelSettings, RunSettings
+from ehrqa.config import EngineKind, ModelSettings, RunSettings
 from ehrqa.engines.protocol import EngineDied
 from ehrqa.errors import RunError
-from ehrqa.pipeline import stages
 from ehrqa.pipeline.cluster import Shape, shape_of, wait_for
-from ehrqa.pipeline.folder import PHASES, Phase, RunFolder
-from ehrqa.pipeline.materials import Materials
-from ehrqa.pipeline.pool import Actors, Work, map_items
+from ehrqa.pipeline.pool import Actors, map_items
 from ehrqa.pipeline.progress import Progress, say
-from ehrqa.records import Reason
+from ehrqa.pipeline.shard_task import ShardTask, check_visible
+from ehrqa.reasons import Reason
+from ehrqa.runs.counts import Counts
+from ehrqa.runs.folder import RunFolder
+from ehrqa.runs.manifest import Phase
+from ehrqa.stages.materials import Materials
+from ehrqa.stages.stage import Stage
+from ehrqa.stages.steps import quote_stage, select_stage, vote_stage, write_stage
 
 DRIVER_SENTENCES = 20_000  # Selecting or quoting this many is quicker than starting a worker.
 _SHARDS_PER_TASK = 8  # Without a model, a shard takes less time than Ray does to schedule it.
@@ -26,47 +29,45 @@ _SUMMARIES_IN_FLIGHT = 512  # twice vLLM's usual batch, as some cases need no su
 @dataclass(frozen=True)
 class _Step:
     shards: list[str]
-    stage: Callable[[Materials], stages.Stage]
+    stage: Callable[[Materials], Stage]
     model: ModelSettings | None = None
 
 
 def run_phase(phase: Phase, folder: RunFolder, materials: Materials, retry_failed: bool) -> None:
     settings = materials.settings
-    before = folder.counts(PHASES[PHASES.index(phase) - 1])
+    before = folder.counts(folder.manifest.before(phase))
     finished = {
         shard: counts
         for shard, counts in folder.counts(phase).items()
-        if not (retry_failed and _failures(counts) != _failures(before[shard]))
+        if not (retry_failed and counts.failures != before[shard].failures)
     }
     pending = [shard for shard in before if shard not in finished]
     if phase == "vote":
-        steps = [_Step(pending, stages.vote_stage, settings.classifier)]
+        steps = [_Step(pending, vote_stage, settings.classifier)]
     elif phase == "select":
-        steps = [_Step(pending, stages.select_stage)]
+        steps = [_Step(pending, select_stage)]
     else:
         steps = [
-            _Step([s for s in pending if not before[s]["need_writer"]], stages.quote_stage),
+            _Step([s for s in pending if not before[s].need_writer], quote_stage),
             _Step(
-                [s for s in pending if before[s]["need_writer"]],
-                stages.write_stage,
+                [s for s in pending if before[s].need_writer],
+                write_stage,
                 settings.writer,
             ),
         ]
 
     total = folder.manifest.cases
-    _check_budget(sum(counts["failed"] for counts in before.values()), total, settings.run)
-    failed = sum(counts["failed"] for counts in finished.values())
-    _check_budget(failed, total, settings.run)
-    done = sum(counts["cases"] for counts in finished.values())
+    _check_budget(sum(counts.failed for counts in before.values()), total, settings.run)
+    so_far = Counts.total(finished.values())
+    _check_budget(so_far.failed, total, settings.run)
     # A run that has gone past its votes was let through once.
     watch_labels = phase == "vote" and not folder.finished_shards("select")
-    so_far = sum(finished.values(), Counter[str]())
     if watch_labels:
         _check_labels(so_far, settings.run)
     # Alignment runs a model, so it is never light work.
-    small = sum(counts["sentences"] for counts in before.values()) <= DRIVER_SENTENCES
+    small = sum(counts.sentences for counts in before.values()) <= DRIVER_SENTENCES
     on_driver = small and not materials.given_answers
-    with Progress(phase, total, done) as progress:
+    with Progress(phase, total, so_far.cases) as progress:
         for step in (step for step in steps if step.shards):
             there = len(folder.finished_shards(phase))
             build = partial(_build, folder, phase, step.stage, materials, retry_failed, there)
@@ -83,21 +84,16 @@ def run_phase(phase: Phase, folder: RunFolder, materials: Materials, retry_faile
                 )
             with closing(results):
                 for counts in results:
-                    progress.advance(counts["cases"])
-                    failed += counts["failed"]
-                    so_far.update(counts)
+                    progress.advance(counts.cases)
+                    so_far = Counts.total([so_far, counts])
                     if watch_labels:
                         _check_labels(so_far, settings.run)
-                    _check_budget(failed, total, settings.run)
-
-
-def _failures(counts: Counter[str]) -> dict[str, int]:
-    return {name: count for name, count in counts.items() if name.startswith("failed")}
+                    _check_budget(so_far.failed, total, settings.run)
 
 
 def _actors(model: ModelSettings, shape: Shape, phase: Phase, shard_size: int) -> Actors:
     # A server's load is bounded by one client's concurrency, unless the user asks for more.
-    count = model.replicas or (1 if model.engine == "openai" else max(shape.room(), 1))
+    count = model.replicas or (1 if model.kind is EngineKind.OPENAI else max(shape.room(), 1))
     if phase == "vote":  # A shard's sentences fill the engine, so the others only stand by.
         return Actors(shape, count, shards_in_flight=3)
     return Actors(shape, count, min(max(_SUMMARIES_IN_FLIGHT // shard_size, 3), 16))
@@ -106,14 +102,14 @@ def _actors(model: ModelSettings, shape: Shape, phase: Phase, shard_size: int) -
 def _build(
     folder: RunFolder,
     phase: Phase,
-    stage: Callable[[Materials], stages.Stage],
+    stage: Callable[[Materials], Stage],
     materials: Materials,
     retry_failed: bool,
     finished_before: int,
-) -> Work:
-    stages.check_visible(folder)  # Again, for nodes that joined later, before their model loads.
+) -> ShardTask:
+    check_visible(folder)  # Again, for nodes that joined later, before their model loads.
     try:
-        return stages.ShardTask(folder, phase, stage(materials), materials, retry_failed)
+        return ShardTask(folder, phase, stage(materials), materials.settings, retry_failed)
     except RunError as error:
         if len(folder.finished_shards(phase)) > finished_before:
             raise EngineDied(str(error)) from None  # It loaded for others, so try a new actor.
@@ -129,10 +125,10 @@ def _check_budget(failed: int, total: int, run: RunSettings) -> None:
         )
 
 
-def _check_labels(votes: Counter[str], run: RunSettings) -> None:
-    weighed, cases = votes["weighed_sentences"], votes["cases"]
-    unlabelled = votes[f"failed:{Reason.NO_LABEL}"]
-    share = votes["label_share_ppm"] / 1e6 / max(weighed, 1)
+def _check_labels(votes: Counts, run: RunSettings) -> None:
+    weighed, cases = votes.weighed_sentences, votes.cases
+    unlabelled = votes.failures[Reason.NO_LABEL]
+    share = votes.label_share or 0
     if weighed >= _SENTENCES_TO_JUDGE_BY and share < run.min_label_share:
         sign = f"only {share:.0%} of its probability fell on them over {weighed:,} sentences"
     elif cases >= _CASES_TO_JUDGE_BY and 1 - unlabelled / cases < run.min_label_share:

@@ -2,21 +2,25 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable
 from itertools import islice
 
 from ehrqa.answer.quoting import fits
 from ehrqa.answer.writing import Writer
-from ehrqa.config import ModelSettings, Settings
+from ehrqa.charts.builder import CaseBuilder
+from ehrqa.charts.funnel import Funnel
+from ehrqa.charts.join import join_in_memory
+from ehrqa.charts.survey import Survey, survey_input
+from ehrqa.config import EngineKind, ModelSettings, Settings
 from ehrqa.errors import InputError
 from ehrqa.evidence.voting import vote_requests
-from ehrqa.ingest.charts import CaseBuilder, note_keys, question_key
-from ehrqa.ingest.readers import read_notes
-from ehrqa.ingest.sources import Binary, Note, Question
-from ehrqa.ingest.survey import Survey, survey_input
-from ehrqa.pipeline.materials import Materials, load_materials
+from ehrqa.inputs.files import NoteFiles
+from ehrqa.inputs.sources import Question
 from ehrqa.pipeline.progress import warn
-from ehrqa.records import CURES, Case
+from ehrqa.reasons import CURES
+from ehrqa.records import Case
+from ehrqa.runs.materials import load_materials
+from ehrqa.stages.materials import Materials
 from ehrqa.storage import Location
 
 _CHARS_PER_TOKEN = 4
@@ -32,13 +36,14 @@ def describe_plan(
     survey = survey_input(source, notes, settings, sample)
     for problem in survey.problems:
         warn(problem)
-    measured = _measure(_cases(survey), materials)
+    cases, funnel = _cases(survey)
+    measured = _measure(cases, materials)
     scale = survey.cases / measured["cases"]
     total = Counter({name: round(count * scale) for name, count in measured.items()})
     basis = f" (estimated from the first {measured['cases']} cases)" if scale > 1 else ""
     rows = [("Cases", f"{survey.cases:,}"), ("Sentences", f"{total['sentences']:,}{basis}")]
     rows += [("Will fail", f"{total[why]:,} {why}. {CURES[why]}") for why in CURES if total[why]]
-    rows += [("Skipped", f"{count:,} {why}") for why, count in survey.skipped.items()]
+    rows += _notes(funnel, survey, measured["gaps"])
     rows += [
         ("Classifier", _describe(settings.classifier)),
         (
@@ -47,7 +52,7 @@ def describe_plan(
         ),
         ("Writer", _describe(settings.writer)),
     ]
-    if settings.writer.engine != "none":
+    if settings.has_writer:
         rows += [
             ("  tokens", "at most about {write_tokens:,}, for {long:,} cases".format_map(total))
         ]
@@ -59,46 +64,36 @@ def describe_plan(
     return "\n".join(f"{name:<12}{text}" for name, text in rows)
 
 
-def _cases(survey: Survey) -> Iterator[Case]:
+def _cases(survey: Survey) -> tuple[Iterable[Case], Funnel]:
     if not survey.has_raw_text:
-        return map(CaseBuilder(survey.settings).build, survey.records())
-    questions = [
-        q for q in islice(survey.records(), _RAW_CASES_MEASURED) if isinstance(q, Question)
+        return map(CaseBuilder(survey.settings).build, survey.records()), Funnel()
+    first = islice(survey.records(), _RAW_CASES_MEASURED)
+    questions = [record for record in first if isinstance(record, Question)]
+    notes = NoteFiles(survey.note_files, survey.settings.input)
+    return join_in_memory(questions, survey.people, notes, survey.settings)
+
+
+def _notes(funnel: Funnel, survey: Survey, gaps: int) -> list[tuple[str, str]]:
+    skipped = (survey.skipped + funnel.skipped).most_common()
+    rows = [("Skipped", f"{count:,} {why}") for why, count in skipped]
+    if not survey.has_raw_text:
+        return rows
+    whose = (
+        f"the first {funnel.cases} questions" if funnel.cases < survey.cases else "the questions"
+    )
+    return [
+        ("Notes", f"{funnel.read:,} read for {whose}; {funnel.unasked:,} are other patients'"),
+        *rows,
+        ("Gaps", f"{gaps:,} of {whose} have unread notes"),
     ]
-    notes, owners_known = _notes_for(questions, survey)
-    builder = CaseBuilder(survey.settings, owners_known=owners_known)
-    return (builder.build(question, notes) for question in questions)
 
 
-def _notes_for(questions: Sequence[Question], survey: Survey) -> tuple[list[Note], bool]:
-    """Reads every note, which also checks them."""
-
-    def records() -> Iterator[object]:
-        return (r for file in survey.note_files for r in read_notes(file, survey.settings.input))
-
-    keys = set(map(question_key, questions))
-    notes, owned = [], set()
-    for record in records():
-        if isinstance(record, Note):
-            owned.add(bool(record.patient_id))
-            notes += [record] if keys.intersection(note_keys(record)) else []
-    if wanted := {note.binary_id for note in notes if note.binary_id}:
-        texts = {
-            r.binary_id: r.text
-            for r in records()
-            if isinstance(r, Binary) and r.binary_id in wanted
-        }
-        for note in notes:
-            note.text = texts.get(note.binary_id or "", note.text)
-    return [note for note in notes if note.text], owned != {False}
-
-
-def _measure(cases: Iterator[Case], materials: Materials) -> Counter[str]:
+def _measure(cases: Iterable[Case], materials: Materials) -> Counter[str]:
     settings, examples = materials.settings, materials.example_pool()
     writer = Writer(settings, materials.templates)
     counts: Counter[str] = Counter()
     for case in cases:
-        counts.update(cases=1, sentences=len(case.sentences))
+        counts.update(cases=1, sentences=len(case.sentences), gaps=bool(case.unread_notes))
         if case.failure or not case.sentences:
             counts[case.failure or "empty"] += 1
             continue
@@ -123,9 +118,9 @@ def _measure(cases: Iterator[Case], materials: Materials) -> Counter[str]:
 
 
 def _describe(model: ModelSettings) -> str:
-    if model.engine == "none":
+    if model.kind is EngineKind.NONE:
         return "none: answers quote the note"
-    if model.engine == "openai":
+    if model.kind is EngineKind.OPENAI:
         return f"{model.model} at {model.base_url}"
     each = f"{model.gpus} GPU{'s on one node' * (model.gpus > 1)}" if model.gpus else "the CPU"
     return f"{model.model}; replicas: {model.replicas or 'as many as fit'}, each on {each}"

@@ -1,14 +1,13 @@
 """Maps work over named items with Ray Data. Only names and counts pass through Ray."""
 
 import gc
-import json
 import logging
 import os
+import pickle
 import warnings
-from collections import Counter
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import pyarrow as pa
 import ray
@@ -17,9 +16,10 @@ from ehrqa.config import RunSettings
 from ehrqa.engines.protocol import EngineDied
 from ehrqa.errors import InputError, RunError, describe
 from ehrqa.pipeline.cluster import Shape
-from ehrqa.pipeline.memory import ALLOCATIONS_PER_COLLECTION
+from ehrqa.pipeline.garbage import ALLOCATIONS_PER_COLLECTION
 
-Work = Callable[[str], Counter[str]]
+T = TypeVar("T")
+Work = Callable[[str], T]
 _MIN_TASKS = 16
 
 
@@ -33,7 +33,7 @@ class Actors:
 class _Sealed:
     """Keeps the examples in `build` out of the plan that Ray logs."""
 
-    def __init__(self, build: Callable[[], Work]) -> None:
+    def __init__(self, build: Callable[[], Work[Any]]) -> None:
         self.build = build
 
 
@@ -41,7 +41,7 @@ class _Worker:
     """Errors go back as rows: Ray would log an exception, and its message could quote a record."""
 
     def __init__(self, sealed: _Sealed) -> None:
-        self._work: Work | Exception
+        self._work: Work[Any] | Exception
         try:
             self._work = sealed.build()
         except Exception as error:
@@ -51,16 +51,17 @@ class _Worker:
     def __call__(self, batch: pa.Table) -> pa.Table:
         return pa.table({"result": [self._attempt(item) for item in batch["item"].to_pylist()]})
 
-    def _attempt(self, item: str) -> str:
+    def _attempt(self, item: str) -> bytes:
         try:
             if isinstance(self._work, Exception):
                 raise self._work
-            return json.dumps({"counts": self._work(item)})
+            return pickle.dumps(self._work(item))
         except EngineDied as error:
             logging.getLogger(__name__).error("%s", error)
             os._exit(1)  # Ray replaces an actor only when its process ends.
         except Exception as error:
-            return json.dumps({"error": describe(error), "input": isinstance(error, InputError)})
+            kind = InputError if isinstance(error, InputError) else RunError
+            return pickle.dumps(kind(describe(error)))
 
 
 def _task(batch: pa.Table, sealed: _Sealed) -> pa.Table:
@@ -69,12 +70,12 @@ def _task(batch: pa.Table, sealed: _Sealed) -> pa.Table:
 
 def map_items(
     items: Sequence[str],
-    build: Callable[[], Work],
+    build: Callable[[], Work[T]],
     run: RunSettings,
     actors: Actors | None = None,
     *,
     per_task: int = 1,
-) -> Generator[Counter[str], None, None]:
+) -> Generator[T, None, None]:
     """Yield each item's counts as it finishes. `build` runs once per actor, or once per task."""
     if not items:
         return
@@ -109,10 +110,10 @@ def map_items(
         for batch in results.iter_batches(
             batch_size=None, batch_format="pyarrow", prefetch_batches=0
         ):
-            for result in map(json.loads, batch["result"].to_pylist()):
-                if "error" in result:
-                    raise (InputError if result["input"] else RunError)(result["error"])
-                yield Counter(result["counts"])
+            for result in map(pickle.loads, batch["result"].to_pylist()):
+                if isinstance(result, InputError | RunError):
+                    raise result
+                yield result
     except ray.data.exceptions.ExecutionTimeoutError:
         raise RunError(
             f"no shard finished in {run.stall_seconds:.0f} s; check the cluster's nodes, or raise "

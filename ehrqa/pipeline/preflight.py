@@ -34,7 +34,7 @@ def check_before_voting(settings: Settings, *, cannot_grow: bool) -> None:
 
 
 def used_roles(settings: Settings) -> list[Role]:
-    has_writer = settings.writer.engine != "none" and not settings.question.only
+    has_writer = settings.has_writer and not settings.question.only
     return ["classifier", "writer"] if has_writer or settings.uses_checker else ["classifier"]
 
 

@@ -12,11 +12,13 @@ from ehrqa.answer.writing import Writer, needs_writer
 from ehrqa.config import ModelSettings, Settings
 from ehrqa.engines.chat_tokens import ChatTokens
 from ehrqa.engines.protocol import Request
-from ehrqa.evidence.voting import softmax, vote_requests
-from ehrqa.pipeline.folder import Phase, RunFolder
+from ehrqa.evidence.voting import vote_requests
 from ehrqa.pipeline.job import run_job
-from ehrqa.pipeline.materials import load_materials
+from ehrqa.probability import softmax
 from ehrqa.records import LABELS
+from ehrqa.runs.folder import RunFolder
+from ehrqa.runs.manifest import Phase
+from ehrqa.runs.materials import load_materials
 
 Result = dict[str, Any]
 _LABEL_TOKENS = 3  # a label and the end of the reply; the tiny model would ramble on
@@ -33,7 +35,7 @@ def ours(questions: str, run: str, settings: Settings) -> Result:
     started = time.time()
     run_job(questions, folder, settings)
     voting = phase_result(folder, "vote", started) | {"gpus": _gpus(settings.classifier)}
-    selected = max(counts["finished_ms"] for counts in folder.counts("select").values()) / 1000
+    selected = max(counts.finished_ms for counts in folder.counts("select").values()) / 1000
     writing = phase_result(folder, "answer", selected) | {"gpus": _gpus(settings.writer)}
     return {"voting": voting, "writing": writing}
 
@@ -42,15 +44,15 @@ def phase_result(folder: RunFolder, phase: Phase, since: float) -> Result:
     """From reading the first shard to committing the last, gaps included."""
     shards = list(folder.counts(phase).values())
     if phase == "answer":
-        shards = [counts for counts in shards if counts["requests"]]
-    first = min(counts["started_ms"] for counts in shards) / 1000
+        shards = [counts for counts in shards if counts.requests]
+    first = min(counts.started_ms for counts in shards) / 1000
     last = max(file.info().mtime_ns for file in folder.shard_files(phase)) / 1e9
     result = {
-        name: sum(counts[name] for counts in shards)
+        name: sum(getattr(counts, name) for counts in shards)
         for name in ("cases", "sentences", "prompt_tokens", "cached_tokens", "output_tokens")
     }
     if phase == "answer":
-        result["cases"] = sum(counts["need_writer"] for counts in folder.counts("select").values())
+        result["cases"] = sum(counts.need_writer for counts in folder.counts("select").values())
     return result | {"seconds": last - first, "startup_seconds": first - since}
 
 

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from ehrqa.config import ModelSettings
 from ehrqa.engines.protocol import Reply, Request
 from ehrqa.outputs.export import export
-from ehrqa.pipeline.folder import RunFolder
 from ehrqa.pipeline.job import run_job
-from ehrqa.pipeline.summary import summarise
 from ehrqa.profiles import load_settings
+from ehrqa.runs.folder import RunFolder
+from ehrqa.runs.summary import summarise
 from jobs.benchmark.contenders import Result, phase_result
 
 _LIKELY, _UNLIKELY = [-0.3, -2.0, -2.0], [-6.0, -6.0, -0.01]

@@ -12,7 +12,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ehrqa.ingest.archehr import read_cases
+from ehrqa.inputs.archehr import read_cases
 from ehrqa.profiles import load_settings
 from ehrqa.storage import Location
 

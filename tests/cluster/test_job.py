@@ -6,7 +6,7 @@ import ray
 
 import ehrqa
 from ehrqa.pipeline import phases
-from ehrqa.pipeline.folder import RunFolder
+from ehrqa.runs.folder import RunFolder
 from tests import support
 from tests.cluster.harness import MARKER, corpus, sentences
 from tests.support import wait_until

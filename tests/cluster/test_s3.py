@@ -3,7 +3,7 @@ import gzip
 import boto3
 import pytest
 
-from ehrqa.pipeline import lock
+from ehrqa.runs import lock
 from tests.cluster.harness import corpus
 from tests.support import ehrqa, serving, wait_until, write_xml
 

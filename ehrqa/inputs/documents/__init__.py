@@ -1,6 +1,6 @@
 """A document's bytes to note text. docs/documents.md says what is kept."""
 
-from ehrqa.inputs.documents.document import Document, Reason, Unreadable
+from ehrqa.inputs.documents.document import Document, Unreadable
 from ehrqa.inputs.documents.formats import ENDINGS, FORMATS, MEDIA_TYPES, read_cell, read_document
 
 __all__ = [
@@ -8,7 +8,6 @@ __all__ = [
     "FORMATS",
     "MEDIA_TYPES",
     "Document",
-    "Reason",
     "Unreadable",
     "read_cell",
     "read_document",

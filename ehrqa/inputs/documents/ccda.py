@@ -8,11 +8,12 @@ from ehrqa.inputs.documents import xml_tree
 from ehrqa.inputs.documents.ccda_entries import acts_in, is_elsewhere, is_note, target, unpack
 from ehrqa.inputs.documents.ccda_header import header
 from ehrqa.inputs.documents.css import Styles
-from ehrqa.inputs.documents.document import Document, Reason, Source, Unreadable
+from ehrqa.inputs.documents.document import Document, Source, Unreadable
 from ehrqa.inputs.documents.flow import Block, Kind, Look, render
 from ehrqa.inputs.documents.html_page import Page
 from ehrqa.inputs.documents.limits import MAX_CHARS, MAX_UNPACKED_BYTES, Budget
 from ehrqa.inputs.documents.xml_tree import attribute
+from ehrqa.reasons import Skip
 
 _AS_HTML = {"paragraph": "p", "list": "ul", "item": "li"}
 _STRUCK = re.compile(r"strike|line-?through|delete", re.IGNORECASE)  # Vendors coin their own codes.
@@ -21,7 +22,7 @@ _STRUCK = re.compile(r"strike|line-?through|delete", re.IGNORECASE)  # Vendors c
 def read(source: Source) -> Document:
     root = xml_tree.parse(source.data, source.charset)
     if root.tag not in ("ClinicalDocument", "section"):
-        raise Unreadable(Reason.UNSUPPORTED)
+        raise Unreadable(Skip.UNSUPPORTED)
     stated = header(root)
     body = _Body(source, stated)
     for text in root.iterfind("component/nonXMLBody/text"):
@@ -37,7 +38,7 @@ def read(source: Source) -> Document:
 class _Body:
     def __init__(self, source: Source, stated: Document) -> None:
         self.blocks: list[Block] = []
-        self.failures: list[Reason] = []
+        self.failures: list[Skip] = []
         self.partial = False
         self._source, self._patient = source, set(stated.patient_ids)
         self._chars, self._unpacked = Budget(MAX_CHARS), Budget(MAX_UNPACKED_BYTES)
@@ -67,13 +68,13 @@ class _Body:
         try:
             inner = self._source.read_embedded(*unpack(data, self._unpacked))
         except Unreadable as error:
-            if error.reason in (Reason.TOO_LARGE, Reason.SEVERAL_PATIENTS):
+            if error.reason in (Skip.TOO_LARGE, Skip.SEVERAL_PATIENTS):
                 raise
-            if error.reason is not Reason.NO_TEXT or is_elsewhere(data):
+            if error.reason is not Skip.NO_TEXT or is_elsewhere(data):
                 self.failures.append(error.reason)
             return
         if inner.patient_ids and self._patient.isdisjoint(inner.patient_ids):
-            raise Unreadable(Reason.SEVERAL_PATIENTS)
+            raise Unreadable(Skip.SEVERAL_PATIENTS)
         self.partial |= inner.partial
         if _letters(inner.text) not in shown:  # The narrative often repeats the note.
             self._chars.spend(len(inner.text))

@@ -5,9 +5,10 @@ import zlib
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, tostring
 
-from ehrqa.inputs.documents.document import Reason, Unreadable
+from ehrqa.inputs.documents.document import Unreadable
 from ehrqa.inputs.documents.limits import Budget
 from ehrqa.inputs.documents.xml_tree import attribute
+from ehrqa.reasons import Skip
 
 _NOTE_ACTIVITY = "templateId[@root='2.16.840.1.113883.10.20.22.4.202']"
 _WINDOW_BITS = {"DF": -15, "ZL": 15, "GZ": 31}
@@ -61,6 +62,6 @@ def unpack(data: Element, budget: Budget) -> tuple[bytes, str]:
             if not inflater.eof:
                 raise ValueError
     except (ValueError, KeyError, zlib.error):
-        raise Unreadable(Reason.CORRUPT) from None
+        raise Unreadable(Skip.UNREADABLE_ATTACHMENT) from None
     charset = data.get("charset")
     return raw, f"{media_type};charset={charset}" if charset else media_type

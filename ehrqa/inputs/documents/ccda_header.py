@@ -4,8 +4,9 @@ import re
 from datetime import datetime
 from xml.etree.ElementTree import Element
 
-from ehrqa.inputs.documents.document import Document, Reason, Unreadable
+from ehrqa.inputs.documents.document import Document, Unreadable
 from ehrqa.inputs.documents.xml_tree import attribute
+from ehrqa.reasons import Skip
 
 _TIME = re.compile(r"(\d{8})(?:(\d\d(?:\d\d){0,2})(?:\.\d+)?)?([+-]\d{4})?")
 _CARE = ("componentOf/encompassingEncounter", "documentationOf/serviceEvent")
@@ -14,7 +15,7 @@ _CARE = ("componentOf/encompassingEncounter", "documentationOf/serviceEvent")
 def header(root: Element) -> Document:
     """A document that has no text yet."""
     if len(root.findall("recordTarget/patientRole")) > 1 or len(root.findall("recordTarget")) > 1:
-        raise Unreadable(Reason.SEVERAL_PATIENTS)
+        raise Unreadable(Skip.SEVERAL_PATIENTS)
     # The end comes first: a summary's period of care may begin at birth.
     care = (
         _iso(attribute(root, f"{event}/effectiveTime{bound}", "value"))

@@ -2,23 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from enum import StrEnum
 
-
-class Reason(StrEnum):
-    UNSUPPORTED = "unsupported_content_type"
-    CORRUPT = "unreadable_attachment"
-    SCANNED = "scanned"
-    ENCRYPTED = "encrypted"
-    TOO_LARGE = "too_large"
-    NO_TEXT = "no_text"
-    SEVERAL_PATIENTS = "several_patients"
+from ehrqa.reasons import Skip
 
 
 class Unreadable(Exception):
     """It holds a reason and no more, so it is safe to log."""
 
-    def __init__(self, reason: Reason) -> None:
+    def __init__(self, reason: Skip) -> None:
         super().__init__(reason)
         self.reason = reason
 
@@ -49,5 +40,5 @@ class Source:
     def decoded(self) -> str:
         text = self.data.decode(self.charset or self.encoding).removeprefix("\ufeff")
         if "\0" in text:
-            raise Unreadable(Reason.CORRUPT)
+            raise Unreadable(Skip.UNREADABLE_ATTACHMENT)
         return text

@@ -6,11 +6,12 @@ import zipfile
 from xml.etree.ElementTree import Element
 
 from ehrqa.inputs.documents import xml_tree
-from ehrqa.inputs.documents.document import Document, Reason, Source, Unreadable
+from ehrqa.inputs.documents.document import Document, Source, Unreadable
 from ehrqa.inputs.documents.docx_body import Body
 from ehrqa.inputs.documents.docx_styles import Styles
 from ehrqa.inputs.documents.flow import render
 from ehrqa.inputs.documents.limits import MAX_UNPACKED_BYTES, MAX_ZIP_MEMBERS, Budget, check
+from ehrqa.reasons import Skip
 
 
 def read(source: Source) -> Document:
@@ -18,7 +19,7 @@ def read(source: Source) -> Document:
     main = package.related("").get("officeDocument", "word/document.xml")
     root = package.part(main)
     if root.tag != "document":
-        raise Unreadable(Reason.UNSUPPORTED)
+        raise Unreadable(Skip.UNSUPPORTED)
     parts = {"styles": "word/styles.xml"} | package.related(main)
     notes = {
         (f"{note.tag}Reference", note.get("id", "")): note
@@ -44,9 +45,9 @@ class _Package:
             return Element("missing")
         member = self._zip.getinfo(name)
         if member.flag_bits & 1:
-            raise Unreadable(Reason.ENCRYPTED)
+            raise Unreadable(Skip.ENCRYPTED)
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise Unreadable(Reason.CORRUPT)  # zipfile does not bound the others.
+            raise Unreadable(Skip.UNREADABLE_ATTACHMENT)  # zipfile does not bound the others.
         self._unpacked.spend(member.file_size)
         with self._zip.open(member) as stream:  # The stated size may be a lie.
             return xml_tree.parse(stream.read(member.file_size))

@@ -7,8 +7,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ehrqa.inputs.documents import characters
-from ehrqa.inputs.documents.document import Reason, Unreadable
+from ehrqa.inputs.documents.document import Unreadable
 from ehrqa.inputs.documents.limits import MAX_CHARS, Budget
+from ehrqa.reasons import Skip
 
 _LONGEST_HEADING = 60
 _DEEPEST_ITEM = 9
@@ -101,5 +102,5 @@ def render(blocks: Iterable[Block], *, has_pictures: bool = False) -> str:
         parts.append(text)
         previous = kind
     if has_pictures and not parts:
-        raise Unreadable(Reason.SCANNED)
+        raise Unreadable(Skip.SCANNED)
     return "".join(parts)

@@ -7,7 +7,8 @@ from functools import partial
 from typing import NamedTuple
 
 from ehrqa.inputs.documents import ccda, docx, html, limits, pdf, rtf
-from ehrqa.inputs.documents.document import Document, Reason, Source, Unreadable
+from ehrqa.inputs.documents.document import Document, Source, Unreadable
+from ehrqa.reasons import Skip
 
 Reader = Callable[[Source], Document]
 
@@ -25,13 +26,13 @@ def _plain(source: Source) -> Document:
 
 
 def _image(source: Source) -> Document:
-    raise Unreadable(Reason.SCANNED)
+    raise Unreadable(Skip.SCANNED)
 
 
 def _old_word(source: Source) -> Document:
     # A DOCX with a password is kept in the container of the older format.
     locked = "EncryptedPackage".encode("utf-16-le") in source.data
-    raise Unreadable(Reason.ENCRYPTED if locked else Reason.UNSUPPORTED)
+    raise Unreadable(Skip.ENCRYPTED if locked else Skip.UNSUPPORTED)
 
 
 _START = rb"(?:\xef\xbb\xbf)?\s*+"
@@ -106,7 +107,7 @@ def read_cell(text: str) -> Document:
 
 def _reader(data: bytes, media_type: str, ending: str) -> Reader:
     if not data:
-        raise Unreadable(Reason.NO_TEXT)
+        raise Unreadable(Skip.NO_TEXT)
     start = data[:_MAGIC_BYTES]
     matches = (
         [row for row in FORMATS if row.magic and re.match(row.magic, start, re.DOTALL)]
@@ -114,7 +115,7 @@ def _reader(data: bytes, media_type: str, ending: str) -> Reader:
         or [row for row in FORMATS if ending in row.endings]
     )
     if not matches:
-        raise Unreadable(Reason.UNSUPPORTED)
+        raise Unreadable(Skip.UNSUPPORTED)
     return matches[0].read
 
 
@@ -125,7 +126,7 @@ def _guarded(read: Callable[..., Document], *arguments: object) -> Document:
         document.text.encode()  # Some charsets can spell what is not Unicode.
         if document.text.strip():
             return document
-        reason = Reason.NO_TEXT
+        reason = Skip.NO_TEXT
     except (ImportError, ChildProcessError):  # A broken installation is not a bad document.
         raise
     except Exception as error:

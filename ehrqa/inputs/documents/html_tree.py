@@ -5,8 +5,9 @@ from html.parser import HTMLParser
 from itertools import islice
 from xml.etree.ElementTree import Element, TreeBuilder
 
-from ehrqa.inputs.documents.document import Reason, Unreadable
+from ehrqa.inputs.documents.document import Unreadable
 from ehrqa.inputs.documents.limits import MAX_ELEMENTS, MAX_HTML_WORDS, MAX_NESTING, Budget, check
+from ehrqa.reasons import Skip
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
 LISTS = {"ul", "ol", "menu", "dir"}
@@ -37,7 +38,9 @@ def parse(html: str) -> Element:
     parser = _Parser()
     parser.feed(html + "\n")
     if parser.rawdata or parser.strikes or {"title", "template"} & set(parser.open):
-        raise Unreadable(Reason.CORRUPT)  # Markup that is never closed would swallow the rest.
+        raise Unreadable(
+            Skip.UNREADABLE_ATTACHMENT
+        )  # Markup that is never closed would swallow the rest.
     parser.close_from(0)
     return parser.tree.close()
 

@@ -1,6 +1,7 @@
 """The largest document that is read. docs/documents.md lists these."""
 
-from ehrqa.inputs.documents.document import Reason, Unreadable
+from ehrqa.inputs.documents.document import Unreadable
+from ehrqa.reasons import Skip
 
 MAX_BYTES = 32 << 20
 MAX_CHARS = 2_000_000
@@ -24,7 +25,7 @@ MAX_PDF_CPU_SECONDS = 60
 
 def check(amount: int, limit: int) -> None:
     if amount > limit:
-        raise Unreadable(Reason.TOO_LARGE)
+        raise Unreadable(Skip.TOO_LARGE)
 
 
 class Budget:
@@ -38,7 +39,11 @@ class Budget:
         self.left -= amount
 
 
-def reason_for(error: Exception) -> Reason:
+def reason_for(error: Exception) -> Skip:
     if isinstance(error, Unreadable):
         return error.reason
-    return Reason.TOO_LARGE if isinstance(error, MemoryError | RecursionError) else Reason.CORRUPT
+    return (
+        Skip.TOO_LARGE
+        if isinstance(error, MemoryError | RecursionError)
+        else Skip.UNREADABLE_ATTACHMENT
+    )

@@ -2,13 +2,14 @@
 
 import re
 
-from ehrqa.inputs.documents.document import Document, Reason, Source, Unreadable
+from ehrqa.inputs.documents.document import Document, Source, Unreadable
 from ehrqa.inputs.documents.flow import Block, Flow, Look, render
 from ehrqa.inputs.documents.limits import MAX_BYTES, MAX_NESTING, check
 from ehrqa.inputs.documents.rtf_body import TABLE_WORDS, Body
 from ehrqa.inputs.documents.rtf_header import HEADER_WORDS, LONGEST_NAME, Header
 from ehrqa.inputs.documents.rtf_state import PLACES, SETTINGS, WANTED, Place, State
 from ehrqa.inputs.documents.rtf_tokens import CHARACTERS, tokens
+from ehrqa.reasons import Skip
 
 _ENDS = {"par", "sect", "page", "cell", "nestcell", "row", "nestrow"}
 _SYMBOL_FIELD = re.compile(r'\s*SYMBOL (\d{1,5}) .{0,20}?\\f "([^"]+)"')
@@ -29,7 +30,7 @@ def read_text(rtf: str) -> Document:
 
 def _read(rtf: str, *, decoded: bool = False) -> Document:
     if not rtf.lstrip().startswith("{\\rtf"):
-        raise Unreadable(Reason.CORRUPT)
+        raise Unreadable(Skip.UNREADABLE_ATTACHMENT)
     reader, optional = _Reader(), False
     for word, number, text in tokens(rtf, decoded=decoded):
         if optional and word not in WANTED:
@@ -44,7 +45,7 @@ def _read(rtf: str, *, decoded: bool = False) -> Document:
         reader.group("}")
     text = render(reader.finish(), has_pictures="\\pict" in rtf)
     if cut_short and not text:
-        raise Unreadable(Reason.CORRUPT)
+        raise Unreadable(Skip.UNREADABLE_ATTACHMENT)
     # \u spells a character past U+FFFF as two halves.
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return Document(text, partial=cut_short)

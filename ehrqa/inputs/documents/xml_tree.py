@@ -3,8 +3,9 @@
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from ehrqa.inputs.documents.document import Reason, Unreadable
+from ehrqa.inputs.documents.document import Unreadable
 from ehrqa.inputs.documents.limits import MAX_ELEMENTS, MAX_NESTING, Budget, check
+from ehrqa.reasons import Skip
 
 
 def parse(data: bytes, charset: str | None = None) -> Element:
@@ -24,7 +25,7 @@ def parse(data: bytes, charset: str | None = None) -> Element:
         builder.end(_local(tag))
 
     def refuse(*_: object) -> None:
-        raise Unreadable(Reason.CORRUPT)
+        raise Unreadable(Skip.UNREADABLE_ATTACHMENT)
 
     parser = expat.ParserCreate(charset)
     parser.buffer_text = True

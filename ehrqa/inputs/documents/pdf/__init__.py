@@ -9,7 +9,8 @@ import os
 import subprocess
 import sys
 
-from ehrqa.inputs.documents.document import Document, Reason, Source, Unreadable
+from ehrqa.inputs.documents.document import Document, Source, Unreadable
+from ehrqa.reasons import Skip
 
 
 def read(source: Source) -> Document:
@@ -24,10 +25,10 @@ def read(source: Source) -> Document:
     except OSError as error:
         raise ChildProcessError(f"the PDF reader could not start: {error.strerror}") from None
     if child.returncode < 0:  # stopped at a limit
-        raise Unreadable(Reason.TOO_LARGE)
+        raise Unreadable(Skip.TOO_LARGE)
     if child.returncode:
         raise ChildProcessError("the PDF reader could not start; is pdfminer.six installed?")
     reply = json.loads(child.stdout)
     if "reason" in reply:
-        raise Unreadable(Reason(reply["reason"]))
+        raise Unreadable(Skip(reply["reason"]))
     return Document(**reply)

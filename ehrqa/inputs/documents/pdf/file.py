@@ -10,8 +10,9 @@ from pdfminer.pdfpage import PDFPage
 from pdfminer.pdfparser import PDFParser
 from pdfminer.pdftypes import LITERALS_FLATE_DECODE, PDFObjRef, PDFStream, resolve1
 
-from ehrqa.inputs.documents.document import Reason, Unreadable
+from ehrqa.inputs.documents.document import Unreadable
 from ehrqa.inputs.documents.limits import MAX_PAGES, MAX_PDF_INFLATED_BYTES, Budget, check
+from ehrqa.reasons import Skip
 
 
 class File(PDFParser):
@@ -24,7 +25,7 @@ class File(PDFParser):
         try:
             document = _Document(self)  # It opens a file that only forbids printing or copying.
         except PDFEncryptionError:
-            raise Unreadable(Reason.ENCRYPTED) from None
+            raise Unreadable(Skip.ENCRYPTED) from None
         pages = list(islice(PDFPage.create_pages(document), MAX_PAGES + 1))
         check(len(pages), MAX_PAGES)
         tree = resolve1(document.catalog.get("Pages")) or {}

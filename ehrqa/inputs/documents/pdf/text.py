@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from pdfminer.pdfinterp import PDFResourceManager
 
-from ehrqa.inputs.documents.document import Document, Reason, Unreadable
+from ehrqa.inputs.documents.document import Document, Unreadable
 from ehrqa.inputs.documents.flow import render
 from ehrqa.inputs.documents.limits import MAX_CHARS, Budget
 from ehrqa.inputs.documents.pdf.file import File
@@ -14,6 +14,7 @@ from ehrqa.inputs.documents.pdf.layout import blocks
 from ehrqa.inputs.documents.pdf.marks import UNKNOWN, Marks
 from ehrqa.inputs.documents.pdf.order import Line, in_order
 from ehrqa.inputs.documents.pdf.phrases import phrases
+from ehrqa.reasons import Skip
 
 _MARGIN = 0.1  # of the page's height
 _PAGE_NUMBER = re.compile(r"\bpage:? \d+(?: ?(?:of|/) ?\d+)?|\d+ \| p ?a ?g ?e", re.IGNORECASE)
@@ -40,7 +41,7 @@ def read_pdf(data: bytes) -> Document:
     # Text at an angle, such as a watermark, goes last and once.
     text = render(blocks(lines) + blocks(list({_text(line): line for line in asides}.values())))
     if not text and (scanned or file.damaged):
-        raise Unreadable(Reason.CORRUPT if file.damaged else Reason.SCANNED)
+        raise Unreadable(Skip.UNREADABLE_ATTACHMENT if file.damaged else Skip.SCANNED)
     return Document(text, partial=partial or scanned or file.damaged)
 
 

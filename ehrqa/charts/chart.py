@@ -1,0 +1,87 @@
+"""The notes that were fetched for one key, and which of them a question sees."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from ehrqa.charts import identity
+from ehrqa.charts.rows import join_rows
+from ehrqa.charts.versions import newest, replaced
+from ehrqa.config import InputSettings
+from ehrqa.inputs.sources import Note, Person, Question
+from ehrqa.reasons import Reason, Skip
+from ehrqa.records import one_line
+
+_UNDATED = datetime.min.replace(tzinfo=UTC)
+
+
+@dataclass
+class View:
+    """A chart as one question sees it."""
+
+    notes: list[Note] = field(default_factory=list)  # the oldest first
+    left_out: list[tuple[Note, Skip]] = field(default_factory=list)
+    failure: Reason | None = None
+
+    def leave_out(self, notes: Sequence[Note], reason: Skip) -> None:
+        self.left_out += [(note, reason) for note in notes]
+        gone = set(map(id, notes))
+        self.notes = [note for note in self.notes if id(note) not in gone]
+
+
+class Chart:
+    def __init__(
+        self,
+        notes: Sequence[Note],
+        people: Sequence[Person],
+        asked: Collection[str],
+        settings: InputSettings,
+    ) -> None:
+        """`asked` are the keys of all the run's questions."""
+        self._people, self._settings = people, settings
+        is_deleted = any(person.left_out for person in newest(people))
+        self.notes = []
+        for note in sorted(join_rows(notes, settings), key=_order):
+            reason = Skip.DELETED if is_deleted else identity.note_refusal(note, people, asked)
+            self.notes.append(note.without_text(reason) if reason and not note.left_out else note)
+
+    def view(self, question: Question, relatives: Sequence[Person] = ()) -> View:
+        notes = [note for note in self.notes if not note.left_out or note.left_out.is_gap]
+        if identity.is_in_doubt(question, notes, [*self._people, *relatives], self._settings):
+            return View(failure=Reason.PATIENT_AMBIGUOUS)
+        if question.note_id:
+            notes = [note for note in notes if question.note_id in identity.names_of(note)]
+            if not notes:
+                return View(failure=Reason.NOTE_NOT_FOUND)
+        if len({note.patient_id and identity.patient_key(note.patient_id) for note in notes}) > 1:
+            return View(failure=Reason.NOTE_AMBIGUOUS)
+
+        asked_at = question.asked_at
+        view = View([n for n in notes if not asked_at or (_filed(n) or asked_at) <= asked_at])
+        view.leave_out(replaced(view.notes), Skip.OLDER_VERSION)
+        view.left_out += [(note, note.left_out) for note in view.notes if note.left_out]
+        view.notes = [note for note in view.notes if not note.left_out]
+        if asked_at:
+            view.leave_out([note for note in view.notes if not _filed(note)], Skip.UNDATED)
+        # Of copies, the newest stays, and on a tie the DocumentReference, which sorts last.
+        kept = {id(note) for note in {one_line(n.text): n for n in view.notes}.values()}
+        view.leave_out([note for note in view.notes if id(note) not in kept], Skip.DUPLICATE_TEXT)
+        view.left_out += [(note, note.lost_part) for note in view.notes if note.lost_part]
+        if len({note.note_id for note in view.notes}) < len(view.notes):
+            view.failure = Reason.NOTE_AMBIGUOUS  # A citation could not say which it meant.
+        elif not view.notes:
+            view.failure = Reason.NO_NOTES
+        return view
+
+
+def day_of(note: Note) -> str | None:
+    moment = note.date or note.filed
+    return moment.date().isoformat() if moment else None
+
+
+def _filed(note: Note) -> datetime | None:
+    return note.filed or note.date
+
+
+def _order(note: Note) -> tuple[datetime, datetime, str]:
+    return note.date or note.filed or _UNDATED, _filed(note) or _UNDATED, note.note_id

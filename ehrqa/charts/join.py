@@ -1,0 +1,189 @@
+"""Brings questions and notes together, for `run`, `plan` and `ask` alike.
+
+Each step works on one part and hands on through the exchange, so a batch runs the parts as tasks:
+
+    read    a group of files: send each note to its questions, or to its other versions
+    settle  the versions of some FHIR notes
+    link    some Binaries to the notes that point to them
+    fetch   the Binaries that are needed, from a group of files again
+    build   the cases of a bucket of questions
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from ehrqa.charts import identity
+from ehrqa.charts.binaries import choose_binary, with_binary, without_binary
+from ehrqa.charts.bucket import build_cases
+from ehrqa.charts.exchange import Exchange, InMemory, Send
+from ehrqa.charts.funnel import Funnel
+from ehrqa.config import Settings
+from ehrqa.hashing import seed_for
+from ehrqa.inputs.sources import Binary, Found, Needs, Note, Person, Question, Skipped
+from ehrqa.reasons import Skip
+from ehrqa.records import Case
+
+Group = Callable[[Needs], Iterable[Found]]
+"""Reads some files of notes."""
+Step = Callable[["Join", int], Funnel]
+_PARTS_PER_GROUP = 4
+
+
+@dataclass(repr=False)
+class Join:
+    settings: Settings
+    groups: Sequence[Group]
+    exchange: Exchange
+    buckets: dict[str, set[int]] = field(default_factory=dict)  # by key, those that need it
+    owners_known: bool = True
+
+    def stage(
+        self, questions: Iterable[Question], people: Iterable[Person], size: int
+    ) -> list[int]:
+        """Keep the input's order, except that one patient's questions share a bucket."""
+        used = set()
+        with self.exchange.sending("questions", "all") as send:
+            for position, question in enumerate(questions):
+                bucket = position // size
+                if key := identity.question_key(question):
+                    [bucket] = self.buckets.setdefault(key, {bucket})
+                if question.sender:
+                    self.buckets.setdefault(question.sender, set()).add(bucket)
+                send(bucket, question)
+                used.add(bucket)
+        with self.exchange.sending("people", "questions") as send:
+            for person in people:
+                self._send_person(person, send)
+        return sorted(used)
+
+    def gather(self, each: Callable[[Step, range], Funnel]) -> Funnel:
+        """Every step before `build`. `each` runs one over its parts."""
+        groups, parts = range(len(self.groups)), range(self._parts)
+        funnel = each(Join.read, groups)
+        if funnel.copies:
+            funnel += each(Join.settle, parts)
+        if funnel.pointers:
+            funnel += each(Join.link, parts) + each(Join.fetch, groups)
+        self.owners_known = bool(funnel.owned or not funnel.unowned)
+        return funnel
+
+    def read(self, group: int) -> Funnel:
+        funnel, name, sending = Funnel(), f"read{group}", self.exchange.sending
+        with (
+            sending("notes", name) as notes,
+            sending("copies", name) as copies,
+            sending("binaries", name) as binaries,
+            sending("people", name) as people,
+        ):
+            for found in self.groups[group](lambda f: isinstance(f, Note) and bool(self._to(f))):
+                if isinstance(found, Skipped):
+                    funnel.skipped[found.reason] += 1
+                elif isinstance(found, Person):
+                    self._send_person(found, people)
+                elif isinstance(found, Binary):
+                    binaries(self._part(found.binary_id), found.model_copy(update={"group": group}))
+                else:
+                    funnel.owned += bool(found.patient_id)
+                    funnel.unowned += not (found.patient_id or found.left_out)
+                    if found.version:
+                        copies(self._part(found.note_id), found)
+                        funnel.copies += 1
+                    else:
+                        self._deliver(found, notes, funnel)
+        return funnel
+
+    def settle(self, part: int) -> Funnel:
+        funnel, name, sending = Funnel(), f"settle{part}", self.exchange.sending
+        by_id: defaultdict[str, list[Note]] = defaultdict(list)
+        for copy in self.exchange.receive("copies", part, Note):
+            by_id[copy.note_id].append(copy)
+        with sending("notes", name) as notes, sending("pointers", name) as pointers:
+            for copies in by_id.values():
+                standing = identity.settle_copies(copies)
+                if not any(note.left_out is Skip.DELETED for note in standing):
+                    funnel.skipped[Skip.OLDER_VERSION] += len(copies) - len(standing)
+                for note in standing:
+                    if note.pointer:  # Also one that nobody needs, as it claims the Binary.
+                        pointers(self._part(note.pointer.binary_id), note)
+                    if note.pointer and self._to(note):
+                        funnel.pointers += 1
+                    else:
+                        self._deliver(note, notes, funnel)
+        return funnel
+
+    def link(self, part: int) -> Funnel:
+        funnel, name, sending = Funnel(), f"link{part}", self.exchange.sending
+        claims: defaultdict[str, list[Note]] = defaultdict(list)
+        copies: defaultdict[str, list[Binary]] = defaultdict(list)
+        for note in self.exchange.receive("pointers", part, Note):
+            claims[note.pointer.binary_id if note.pointer else ""].append(note)
+        for binary in self.exchange.receive("binaries", part, Binary):
+            copies[binary.binary_id].append(binary)
+        with sending("notes", name) as notes, sending("wanted", name) as wanted:
+            for binary_id, claiming in claims.items():
+                for note in filter(self._to, claiming):
+                    chosen = choose_binary(note, copies[binary_id], claiming, self.settings.input)
+                    if isinstance(chosen, Binary):
+                        wanted(chosen.group, note.model_copy(update={"binary": chosen.content}))
+                    else:
+                        self._deliver(without_binary(note, chosen), notes, funnel)
+        return funnel
+
+    def fetch(self, group: int) -> Funnel:
+        funnel = Funnel()
+        waiting: defaultdict[str, list[Note]] = defaultdict(list)
+        for note in self.exchange.receive("wanted", group, Note):
+            waiting[note.binary].append(note)
+        if not waiting:
+            return funnel
+        with self.exchange.sending("notes", f"fetch{group}") as notes:
+            for found in self.groups[group](
+                lambda f: isinstance(f, Binary) and f.content in waiting
+            ):
+                if isinstance(found, Binary):
+                    for note in waiting.pop(found.content, []):
+                        self._deliver(with_binary(note, found, self.settings.input), notes, funnel)
+        return funnel
+
+    def build(self, bucket: int, funnel: Funnel) -> Iterator[Case]:
+        """`funnel` is complete once every case has been taken."""
+        receive = self.exchange.receive
+        return build_cases(
+            receive("questions", bucket, Question),
+            [*receive("notes", bucket, Note), *receive("people", bucket, Person)],
+            self.buckets,
+            self.settings,
+            funnel,
+            owners_known=self.owners_known,
+        )
+
+    @property
+    def _parts(self) -> int:
+        return _PARTS_PER_GROUP * len(self.groups)
+
+    def _part(self, name: str) -> int:
+        return seed_for(name) % self._parts
+
+    def _to(self, note: Note) -> set[int]:
+        return {bucket for key in identity.note_keys(note) for bucket in self.buckets.get(key, ())}
+
+    def _deliver(self, note: Note, send: Send, funnel: Funnel) -> None:
+        for bucket in (buckets := self._to(note)):
+            send(bucket, note)
+        if not buckets and (note.line or 0) <= 1:
+            funnel.skipped.update([note.left_out] if note.left_out else [])
+            funnel.unasked += not note.left_out
+
+    def _send_person(self, person: Person, send: Send) -> None:
+        for bucket in self.buckets.get(identity.person_key(person), ()):
+            send(bucket, person)
+
+
+def join_in_memory(
+    questions: Sequence[Question], people: Iterable[Person], notes: Group, settings: Settings
+) -> tuple[list[Case], Funnel]:
+    join = Join(settings, [notes], InMemory())
+    [bucket] = join.stage(questions, people, len(questions))
+    funnel = join.gather(lambda step, parts: sum((step(join, part) for part in parts), Funnel()))
+    return list(join.build(bucket, funnel)), funnel

@@ -1,0 +1,139 @@
+"""A first pass over the input, which refuses what is wrong before any work starts."""
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ehrqa.charts.versions import newest
+from ehrqa.config import Settings
+from ehrqa.errors import InputError
+from ehrqa.hashing import digest, seed_for
+from ehrqa.inputs import formats
+from ehrqa.inputs.files import content_digests, find_notes
+from ehrqa.inputs.sources import Person, Question, Skipped
+from ehrqa.reasons import Skip
+from ehrqa.records import Case
+from ehrqa.storage import Location
+
+_PROBLEMS_SHOWN = 5
+
+
+@dataclass
+class Survey:
+    settings: Settings
+    files: list[Location]
+    note_files: list[Location]
+    sample: int | None
+    cases: int = 0
+    has_raw_text: bool = False  # some notes have yet to be split into sentences
+    has_sentences: bool = False
+    skipped: Counter[Skip] = field(default_factory=Counter)
+    sampled: set[str] | None = None
+    problems: list[str] = field(default_factory=list)  # of the first few unreadable rows
+    people: list[Person] = field(default_factory=list)
+    passed_over: set[int] = field(default_factory=set)  # places of FHIR messages that do not count
+
+    @property
+    def is_xml(self) -> bool:
+        return self.files[0].suffix == ".xml"
+
+    def records(self) -> Iterator[Case | Question]:
+        """The cases to run, streamed again from the files."""
+        for place, (_, _, record) in enumerate(self.read()):
+            if not isinstance(record, Case | Question) or place in self.passed_over:
+                continue
+            if self.sampled is None or record.case_id in self.sampled:
+                yield record
+
+    def read(self) -> Iterator[tuple[Location, int, formats.Asked]]:
+        for file in self.files:
+            for number, record in enumerate(formats.read_questions(file, self.settings.input), 1):
+                yield file, number, record
+
+    def digest(self) -> str:
+        """Of the content, so that input may be moved or copied."""
+        return digest([content_digests(files) for files in (self.files, self.note_files)])
+
+
+def survey_input(source: str, notes: str | None, settings: Settings, sample: int | None) -> Survey:
+    found = Location.of(source).expand()
+    files = _question_files(found, source)
+    survey = Survey(settings, files, find_notes(notes, settings.input) if notes else [], sample)
+    if survey.is_xml and notes:
+        raise InputError("ArchEHR-QA XML holds its own notes; leave out --notes")
+    survey.skipped.update(Skip.OTHER_FILE for _ in range(len(found) - len(files)))
+    ids = _read_through(survey)
+    if not ids:
+        raise InputError(f"{source} holds no {'<case> elements' if survey.is_xml else 'questions'}")
+    if not (survey.has_sentences or survey.has_raw_text):
+        if survey.problems:
+            raise InputError(survey.problems[0])
+        if not settings.question.only:
+            cure = (
+                "use the release that has note_excerpt_sentences (for subtask 1 alone, set "
+                "question.only=true)"
+                if survey.is_xml
+                else "pass --notes, or add a note or sentences column"
+            )
+            raise InputError(f"{source} holds no notes: {cure}")
+    if sample:
+        survey.sampled = set(heapq.nsmallest(sample, ids, lambda i: seed_for(settings.seed, i)))
+    survey.cases = len(survey.sampled or ids)
+    return survey
+
+
+def _question_files(found: list[Location], source: str) -> list[Location]:
+    # Among other files, a .txt is a note or a read-me. Alone, it is Excel's tab-separated table.
+    files = [
+        f for f in found if formats.holds_questions(f) and (f.suffix != ".txt" or len(found) == 1)
+    ]
+    if not files:
+        raise InputError(
+            f"{source}: give ArchEHR-QA XML, or questions as .csv, .tsv, .jsonl, .parquet or FHIR"
+        )
+    return [file for file in files if file.suffix == ".xml"] or files
+
+
+def _read_through(survey: Survey) -> set[str]:
+    """Fills in the survey, and returns the ids of its cases."""
+    ids: set[str] = set()
+    copies: defaultdict[str, list[tuple[int, Question]]] = defaultdict(list)
+    for place, (file, number, record) in enumerate(survey.read()):
+        if isinstance(record, Skipped):
+            survey.skipped[record.reason] += 1
+            continue
+        if isinstance(record, Person):
+            survey.people.append(record)
+            continue
+        if isinstance(record, Question) and record.version:
+            copies[record.case_id].append((place, _outline(record)))
+        elif record.case_id in ids:
+            # In a broken table the id may be a line of a note, so only the place is named.
+            which = record.case_id if survey.is_xml else f"in record {number}"
+            raise InputError(f"{file}: duplicate case id {which}; give each case its own")
+        else:
+            ids.add(record.case_id)
+        survey.has_sentences |= bool(record.sentences)
+        if isinstance(record, Question) and not record.left_out:
+            survey.has_raw_text |= bool(record.note or survey.note_files)
+            if record.problem and len(survey.problems) < _PROBLEMS_SHOWN:
+                survey.problems.append(record.problem)
+    for case_id, placed in copies.items():
+        standing, *rivals = newest([copy for _, copy in placed])
+        if rivals or case_id in ids:
+            raise InputError(
+                f"duplicate case id {case_id}: its copies differ, and none is known to be the "
+                "newest. Give each its own id, or a meta.versionId"
+            )
+        survey.passed_over.update(
+            at for at, copy in placed if copy is not standing or copy.left_out
+        )
+        survey.skipped.update([standing.left_out] if standing.left_out else [])
+        ids.update([] if standing.left_out else [case_id])
+    return ids
+
+
+def _outline(message: Question) -> Question:
+    """The driver holds one for every message."""
+    return message.model_copy(update={"narrative": digest(message.narrative)})

@@ -1,0 +1,1 @@
+"""Measuring a run against labels: scores, calibration and the paper's experiments."""

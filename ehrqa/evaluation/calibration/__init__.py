@@ -1,0 +1,1 @@
+"""Fitting selection to a site's labels."""

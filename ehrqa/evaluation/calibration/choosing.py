@@ -1,0 +1,139 @@
+"""Choose a selection rule for labelled cases, and estimate how it will do on new ones."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from ehrqa.config import SelectSettings, Settings
+from ehrqa.errors import InputError
+from ehrqa.evaluation.calibration.rules import Fit, Rows, fit_rules
+from ehrqa.evidence.selection import select
+from ehrqa.hashing import digest
+from ehrqa.inputs.key import LabelledCase
+from ehrqa.metrics import Counts, bootstrap, bootstrap_f1, count, f1, micro
+from ehrqa.records import Case, one_line
+
+MIN_GROUPS = 5
+_FOLDS = 10
+_LEAST_LEAD = 3.0  # F1 points. A fitted cut gains a little by luck, and it drops evidence.
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Strict micro scores, in points, on cases that were held out of the fit."""
+
+    precision: float
+    recall: float
+    f1: float
+    f1_interval: tuple[float, float]
+
+    @classmethod
+    def of(cls, counts: Sequence[Counts]) -> Self:
+        return cls(*micro(counts), bootstrap_f1(counts))
+
+
+@dataclass(frozen=True)
+class Calibration:
+    chosen: str  # a key of candidates
+    select: SelectSettings
+    expected: Estimate  # of the whole procedure, with the choice made anew in each fold
+    candidates: dict[str, Estimate]
+    gain_interval: tuple[float, float]  # of expected F1 over citing everything
+    cases: int
+    groups: int
+
+    @property
+    def baseline(self) -> Estimate:
+        return self.candidates["everything"]
+
+    @property
+    def beats_baseline(self) -> bool:
+        return self.gain_interval[0] > 0 and self.chosen != "everything"
+
+
+def calibrate(
+    cases: Sequence[LabelledCase], settings: Settings, target_recall: float | None = None
+) -> Calibration:
+    """Fit selection to cases that hold the scores of the classifier in `settings`."""
+    if target_recall is not None and not 0 < target_recall <= 1:
+        raise InputError("the target recall is a share above 0 and up to 1, such as 0.9")
+    groups = group_cases(cases)
+    if len(groups) < MIN_GROUPS:
+        raise InputError(
+            f"too few cases: calibration needs at least {MIN_GROUPS} labelled cases that share no "
+            f"patient or note, and found {len(groups)}; label more, ideally 20"
+        )
+    if not any(_gold(item) for item in cases):
+        raise InputError("the key marks no sentence of these cases essential; label some that are")
+    rows = Rows.of(groups)
+
+    by_rule: dict[str, list[Counts]] = defaultdict(list)
+    by_choice: list[Counts] = []
+    for fold in range(min(_FOLDS, len(groups))):
+        fits = fit_rules(rows.where(rows.group % _FOLDS != fold), settings, target_recall)
+        for group in groups[fold::_FOLDS]:
+            for name, fit in fits.items():
+                by_rule[name].append(_count_selected(group, fit.select))
+            by_choice.append(by_rule[_choose(fits)][-1])
+
+    fits = fit_rules(rows, settings, target_recall)
+    chosen = _choose(fits)
+    origin = {
+        "fitted_for": settings.classifier.model,
+        "fitted_on": sorted({item.case.content_digest for item in cases}),
+    }
+    return Calibration(
+        chosen=chosen,
+        select=fits[chosen].select.model_copy(update=origin),
+        expected=Estimate.of(by_choice),
+        candidates={name: Estimate.of(counts) for name, counts in by_rule.items()},
+        gain_interval=gain_interval(by_choice, by_rule["everything"]),
+        cases=len(cases),
+        groups=len(groups),
+    )
+
+
+def group_cases(cases: Sequence[LabelledCase]) -> list[list[LabelledCase]]:
+    """Join cases that share a patient or a note. The order follows content, not input order."""
+    groups: list[tuple[set[tuple[str, str]], list[LabelledCase]]] = []
+    for item in sorted(cases, key=lambda item: (item.case.content_digest, item.case.case_id)):
+        sources, members = _sources(item.case), [item]
+        for joined in [group for group in groups if not sources.isdisjoint(group[0])]:
+            groups.remove(joined)
+            sources, members = sources | joined[0], joined[1] + members
+        groups.append((sources, members))
+    return [members for _, members in groups]
+
+
+def gain_interval(ours: Sequence[Counts], baseline: Sequence[Counts]) -> tuple[float, float]:
+    """A 95% interval of the difference in micro-F1. Each draw takes the same cases from both."""
+    pairs = [(*own, *base) for own, base in zip(ours, baseline, strict=True)]
+    return bootstrap(pairs, lambda totals: f1(*totals[:3]) - f1(*totals[3:]))
+
+
+def _sources(case: Case) -> set[tuple[str, str]]:
+    text = ("text", digest([one_line(sentence.text) for sentence in case.sentences]))
+    if case.patient_id:
+        return {text, ("patient", case.patient_id)}
+    return {text, *(("note", s.note_id) for s in case.sentences if s.note_id)}
+
+
+def _choose(fits: dict[str, Fit]) -> str:
+    """A tie goes to the simpler rule, which comes first."""
+    best = max(fits, key=lambda name: fits[name].f1)
+    return best if fits[best].f1 >= fits["everything"].f1 + _LEAST_LEAD else "everything"
+
+
+def _gold(item: LabelledCase) -> set[str]:
+    return {sentence_id for sentence_id, label in item.labels.items() if label == "essential"}
+
+
+def _count_selected(group: Sequence[LabelledCase], settings: SelectSettings) -> Counts:
+    """Uses the pipeline's own `select`, so that what is measured is what a run will do."""
+    counts = []
+    for item in group:
+        case = item.case.model_copy(deep=True)
+        select(case, settings)
+        counts.append(count({sentence.id for sentence in case.evidence}, _gold(item)))
+    return Counts(*map(sum, zip(*counts, strict=True)))

@@ -1,0 +1,81 @@
+"""What calibration reads, a run and a key, and what it writes, a profile."""
+
+from dataclasses import dataclass
+
+import tomli_w
+
+from ehrqa.config import SelectSettings, Settings
+from ehrqa.errors import InputError
+from ehrqa.inputs.key import LabelledCase, label_cases, read_key
+from ehrqa.profiles import PROFILE_FORMAT, departures
+from ehrqa.runs.folder import RunFolder
+
+_ADVISED_CASES = 20
+
+
+@dataclass(frozen=True)
+class Sample:
+    cases: list[LabelledCase]
+    left_out: dict[str, int]  # cases, by reason
+    warnings: list[str]
+
+
+def read_sample(folder: RunFolder, key_path: str) -> Sample:
+    """The cases that have both scores and labels."""
+    settings = folder.settings
+    if settings.question.only:
+        raise InputError(f"{folder.root} scored no sentences; run again without question.only")
+    key = {case_id: entry for case_id, entry in read_key(key_path).items() if entry.labels}
+    if not key:
+        raise InputError(f"{key_path} has no relevance labels; use a dev key")
+    common, without_labels = [], 0
+    for case in folder.cases("vote"):
+        if case.case_id in key:
+            common.append(case)
+        else:
+            without_labels += 1
+    if not common:
+        raise InputError(
+            f"{key_path} labels no case of {folder.root}; use the key that belongs to this run"
+        )
+    labelled = label_cases(common, {case.case_id: key[case.case_id] for case in common})
+    cases = [item for item in labelled if not item.case.failure]
+    left_out = {
+        "failed": len(labelled) - len(cases),
+        "not_in_key": without_labels,
+        "not_in_run": len(key) - len(common),
+    }
+
+    unlabelled = sum(len(item.case.sentences) - len(item.labels) for item in cases)
+    examples = set(folder.manifest.example_cases if settings.examples.shared else ())
+    seen = sum(item.case.content_digest in examples for item in cases)
+    problems = {
+        "cases left out because they failed": left_out["failed"],
+        "cases of the run left out because the key does not label them": left_out["not_in_key"],
+        "cases of the key left out because the run does not hold them": left_out["not_in_run"],
+        "sentences without a label, which count as not essential": unlabelled,
+        "cases that were also the model's examples, which inflates the estimate": seen,
+    }
+    warnings = [f"{problem}: {number}" for problem, number in problems.items() if number]
+    if len(cases) < _ADVISED_CASES:
+        warnings.append(f"with fewer than {_ADVISED_CASES} cases, the fit and estimate are rough")
+    if own := departures(settings).get("input"):
+        names = ", ".join(f"input.{name}" for name in own)
+        warnings.append(f"the profile leaves out {names}; give that again with --set")
+    return Sample(cases, left_out, warnings)
+
+
+def profile_text(settings: Settings, select: SelectSettings) -> str:
+    """The run's settings with a new [select], so that a run with it finds its votes done."""
+    values = departures(settings)
+    values.get("answer", {}).pop("align", None)
+    profile = {
+        "format_version": PROFILE_FORMAT,
+        **{
+            name: value
+            for name, value in values.items()
+            if value and name not in ("input", "select")
+        },
+        "select": select.model_dump(exclude_unset=True),
+    }
+    return f"# Written by `ehrqa calibrate`.\n{tomli_w.dumps(profile)}"

@@ -1,0 +1,162 @@
+"""A submission's rows, read as the official scorers read them."""
+
+import io
+import json
+import posixpath
+import zipfile
+import zlib
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from ehrqa.errors import InputError
+from ehrqa.inputs.limits import MAX_NOTE_CHARS
+from ehrqa.storage import Location
+
+WORD_LIMITS = {"2025": 75, "2026-1": 15, "2026-3": 75}
+MAX_UNPACKED_BYTES = 256 << 20
+
+Citation = str | tuple[str, str]  # a sentence id or, in 2026-4, (answer id, sentence id)
+
+
+@dataclass(frozen=True)
+class Prediction:
+    text: str = ""  # cut at the word limit
+    cited: frozenset[Citation] = frozenset()
+    was_cut: bool = False
+    answer_ids: frozenset[str] = frozenset()  # in 2026-4, with those that cite nothing
+
+
+class _Fields(BaseModel):
+    # With a length to check, pydantic also refuses half an emoji, which tokenizers cannot take.
+    model_config = ConfigDict(
+        coerce_numbers_to_str=True, hide_input_in_errors=True, str_max_length=MAX_NOTE_CHARS
+    )
+
+
+class _Row(_Fields):
+    case_id: str
+
+    def parse(self, rules: str) -> Prediction:
+        raise NotImplementedError
+
+
+class _CitedAnswer(_Row):
+    answer: str
+
+    def parse(self, rules: str) -> Prediction:
+        sentences, cited = [], set[Citation]()
+        for line in self.answer.split("\n"):
+            if line.count("|") >= 2:
+                line, ids, _ = line.rsplit("|", 2)
+                # Not trimmed: officially, "|1, 2|" cites " 2", which is no sentence.
+                cited.update(one for one in ids.split(",") if one.strip())
+            if sentence := line.strip():
+                sentences.append(sentence if sentence[-1] in ".!?" else f"{sentence}.")
+        text = " ".join(sentences)
+        words = [word for word in text.split(" ") if word.strip()]
+        return _within_limit(text, words, rules, frozenset(cited))
+
+
+class _Text(_Row):
+    prediction: str
+
+    def parse(self, rules: str) -> Prediction:
+        return text_prediction(self.prediction, rules)
+
+
+class _Evidence(_Row):
+    prediction: list[str]
+
+    def parse(self, rules: str) -> Prediction:
+        return Prediction(cited=frozenset(self.prediction))
+
+
+class _Link(_Fields):
+    answer_id: str
+    evidence_id: list[str]
+
+
+class _Alignment(_Row):
+    prediction: list[_Link]
+
+    def parse(self, rules: str) -> Prediction:
+        links = self.prediction
+        return Prediction(
+            cited=frozenset((link.answer_id, one) for link in links for one in link.evidence_id),
+            answer_ids=frozenset(link.answer_id for link in links),
+        )
+
+
+_ROWS: dict[str, type[_Row]] = {
+    "2025": _CitedAnswer,
+    "2026-1": _Text,
+    "2026-2": _Evidence,
+    "2026-3": _Text,
+    "2026-4": _Alignment,
+}
+
+
+def text_prediction(text: str, rules: str) -> Prediction:
+    return _within_limit(text.strip(), text.split(), rules, frozenset())
+
+
+def _within_limit(
+    text: str, words: list[str], rules: str, cited: frozenset[Citation]
+) -> Prediction:
+    """Only a text that is cut loses its line breaks, which ROUGE-Lsum reads."""
+    was_cut = len(words) > WORD_LIMITS[rules]
+    return Prediction(" ".join(words[: WORD_LIMITS[rules]]) if was_cut else text, cited, was_cut)
+
+
+def parse_rows(rows: object, rules: str, name: str = "the submission") -> dict[str, Prediction]:
+    """Each row's prediction, by case id."""
+    if not isinstance(rows, list):
+        raise InputError(f"{name} must be a JSON list with one object for each case")
+    predictions = {}
+    for number, fields in enumerate(rows, 1):
+        try:
+            row = _ROWS[rules].model_validate(fields)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            field = "/".join(map(str, problem["loc"]))
+            detail = f"{field}: {problem['msg']}" if field else "it must be an object"
+            raise InputError(
+                f"{name}, row {number}, does not fit the {rules} rules ({detail}); "
+                "correct it, or name the rules that it follows with --rules"
+            ) from None
+        if row.case_id in predictions:
+            raise InputError(f"{name} lists case {row.case_id} twice; keep one")
+        predictions[row.case_id] = row.parse(rules)
+    return predictions
+
+
+def read_rows(file: Location) -> Any:
+    """The JSON of a submission, or of the submission.json in a zip."""
+    if file.suffix != ".zip":
+        return file.read_json()
+    with file.open() as stream:
+        packed = io.BytesIO(stream.read())
+    try:
+        with zipfile.ZipFile(packed) as archive:
+            members = [
+                member
+                for member in archive.infolist()
+                if posixpath.basename(member.filename.replace("\\", "/")) == "submission.json"
+            ]
+            if len(members) != 1:
+                raise InputError(f"{file} must hold exactly one file named submission.json")
+            if members[0].file_size > MAX_UNPACKED_BYTES:
+                raise InputError(f"{file} unpacks to over {MAX_UNPACKED_BYTES >> 20} MB; unzip it")
+            return json.loads(archive.read(members[0]).decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError(f"{file}: submission.json is not UTF-8 text; save it as UTF-8") from None
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{file}: submission.json, line {error.lineno}: not valid JSON ({error.msg})"
+        ) from None
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError):
+        raise InputError(
+            f"{file} is damaged, encrypted or not a zip; give submission.json itself"
+        ) from None

@@ -1,0 +1,113 @@
+"""DocumentReference, DiagnosticReport and Binary resources as notes."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ehrqa.config import InputSettings
+from ehrqa.hashing import digest
+from ehrqa.inputs.fhir.attachments import read_inline
+from ehrqa.inputs.fhir.content import with_content
+from ehrqa.inputs.fhir.exclusions import exclusion
+from ehrqa.inputs.fhir.people import read_person
+from ehrqa.inputs.fhir.resources import (
+    MALFORMED,
+    Resource,
+    find,
+    read_resources,
+    server_in,
+    text_at,
+)
+from ehrqa.inputs.sources import Binary, Found, Needs, Note, Skipped
+from ehrqa.reasons import Skip
+from ehrqa.storage import Location
+
+
+class _Dates(NamedTuple):
+    care: tuple[str, ...]
+    filed: tuple[str, ...]
+
+
+_DATES = {
+    "DocumentReference": _Dates(
+        ("context.period.end", "context.period.start", "content.attachment.creation"),
+        ("date", "content.attachment.creation"),
+    ),
+    "DiagnosticReport": _Dates(
+        ("effectiveDateTime", "effectivePeriod.end", "effectivePeriod.start"), ("issued",)
+    ),
+}
+_WITHDRAWN = {"entered-in-error": Skip.ENTERED_IN_ERROR, "cancelled": Skip.CANCELLED}
+
+
+def read_fhir_notes(file: Location, settings: InputSettings, needs: Needs) -> Iterator[Found]:
+    for _, resource in read_resources(file):
+        try:
+            if resource is None:
+                yield Skipped(Skip.UNREADABLE_RECORD)
+            elif resource.kind == "Binary":
+                yield _binary(resource, settings, needs)
+            elif resource.kind in _DATES:
+                yield _note(resource, settings, needs)
+            else:
+                yield from read_person(resource)
+        except MALFORMED:
+            yield Skipped(Skip.UNREADABLE_RECORD)
+
+
+def _note(resource: Resource, settings: InputSettings, needs: Needs) -> Note:
+    """Every copy gives a note, as even an unreadable one replaces those before it."""
+    note = Note(note_id=f"{resource.kind}/{resource.id}", version=resource.version)
+    try:
+        excluded = exclusion(resource, settings)
+        note.patient_id = resource.patient_id()  # Only now, lest a gap name an excluded note.
+        note.server = resource.server_of(text_at(resource.json, "subject.reference"))
+        statuses = (_WITHDRAWN.get(resource.code(name)) for name in ("status", "docStatus"))
+        withdrawn = Skip.DELETED if resource.is_deleted else next(filter(None, statuses), None)
+        if reason := withdrawn or excluded:
+            return note.without_text(reason)
+        if not _add_dates(note, resource, settings):
+            return note.without_text(Skip.UNREADABLE_DATE)
+        for relation in find(resource.json, "relatesTo"):
+            kind, replaced = resource.target(text_at(relation, "target.reference"))
+            if replaced and text_at(relation, "code") == "replaces":
+                note.replaces = [*note.replaces, f"{kind or resource.kind}/{replaced}"]
+        return with_content(note, resource, settings, needs(note))
+    except MALFORMED:
+        return note.without_text(Skip.UNREADABLE_RECORD)
+
+
+def _add_dates(note: Note, resource: Resource, settings: InputSettings) -> bool:
+    care, filed = _DATES[resource.kind]
+    try:
+        note.filed = resource.moment(filed, settings)
+        note.date = resource.moment(care, settings)
+        if note.filed and not note.date:  # Care of 2015 must not pass for the day it was filed.
+            vague = resource.vague_moment(care, settings)
+            note.date = vague if vague and vague.year < note.filed.year else None
+    except MALFORMED:
+        return False
+    if note.date and note.filed:  # A stay's period may end after a note that was written during it.
+        note.date = min(note.date, note.filed)
+    return True
+
+
+def _binary(resource: Resource, settings: InputSettings, needs: Needs) -> Binary:
+    binary = Binary(
+        binary_id=resource.id, version=resource.version, server=server_in(resource.full_url)
+    )
+    try:
+        kind, owner = resource.party("securityContext")
+        binary.patient_id = owner if kind == "Patient" else None
+        binary.note_id = f"{kind}/{owner}" if kind in _DATES else None
+        binary.content = digest(
+            resource.id, text_at(resource.json, "contentType"), text_at(resource.json, "data")
+        )
+        binary.left_out = Skip.DELETED if resource.is_deleted else exclusion(resource, settings)
+        if not binary.left_out and needs(binary):
+            found = read_inline(resource.json)
+            binary.left_out, binary.document = (
+                (found, None) if isinstance(found, Skip) else (None, found)
+            )
+    except MALFORMED:
+        binary.left_out = Skip.UNREADABLE_RECORD
+    return binary

@@ -1,0 +1,101 @@
+"""The formats of input files, and which of them a file is in."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+from ehrqa.config import InputSettings
+from ehrqa.errors import InputError
+from ehrqa.inputs import documents
+from ehrqa.inputs.archehr import read_cases
+from ehrqa.inputs.fhir.messages import read_messages
+from ehrqa.inputs.fhir.notes import read_fhir_notes
+from ehrqa.inputs.note_files import read_note_file
+from ehrqa.inputs.sources import Found, Needs, Person, Question, Skipped, everything
+from ehrqa.inputs.tables.notes import read_note_table
+from ehrqa.inputs.tables.questions import read_question_table
+from ehrqa.inputs.tables.rows import JSON_ENDINGS
+from ehrqa.inputs.text_files import read_json_records
+from ehrqa.reasons import Skip
+from ehrqa.records import Case
+from ehrqa.storage import Location
+
+Asked = Case | Question | Person | Skipped
+Opening = dict[str, Any] | None  # a JSON file's first record; None if it has no records
+_RECORDS_TO_TELL_BY = 100
+
+
+class Format(NamedTuple):
+    name: str
+    endings: tuple[str, ...]
+    questions: Callable[[Location, InputSettings], Iterator[Asked]] | None
+    notes: Callable[[Location, InputSettings, Needs], Iterator[Found]] | None
+    opens: Callable[[Opening], bool] = lambda _: True
+
+
+def _is_log(first: Opening) -> bool:
+    keys = (first or {}).keys()
+    return keys >= {"exportId", "eventId"} or keys >= {"transactionTime", "output"}
+
+
+def _nothing(*_: object) -> Iterator[Skipped]:
+    return iter([])
+
+
+def _empty(*_: object) -> Iterator[Skipped]:
+    yield Skipped(Skip.EMPTY_FILE)
+
+
+# A file is in the first that fits.
+FORMATS = (
+    Format("empty", JSON_ENDINGS, _empty, _empty, lambda first: first is None),
+    Format(
+        "FHIR", JSON_ENDINGS, read_messages, read_fhir_notes, lambda f: "resourceType" in (f or ())
+    ),
+    Format("a bulk export's log", JSON_ENDINGS, _nothing, _nothing, _is_log),
+    Format(
+        "table", (".csv", ".tsv", ".parquet", *JSON_ENDINGS), read_question_table, read_note_table
+    ),
+    Format("Excel's tab-separated text", (".txt",), read_question_table, None),
+    Format("ArchEHR-QA", (".xml",), lambda file, _: read_cases(file), None),
+    Format("document", documents.ENDINGS, None, read_note_file),
+)
+
+
+def holds_questions(file: Location) -> bool:
+    return any(row.questions and file.suffix in row.endings for row in FORMATS)
+
+
+def holds_notes(file: Location) -> bool:
+    return any(row.notes and file.suffix in row.endings for row in FORMATS)
+
+
+def read_questions(file: Location, settings: InputSettings) -> Iterator[Asked]:
+    read = next((row.questions for row in _fitting(file) if row.questions), None)
+    return read(file, settings) if read else iter([Skipped(Skip.UNKNOWN_FILE_TYPE)])
+
+
+def read_notes(
+    file: Location, settings: InputSettings, needs: Needs = everything
+) -> Iterator[Found]:
+    read = next((row.notes for row in _fitting(file) if row.notes), None)
+    return read(file, settings, needs) if read else iter([Skipped(Skip.UNKNOWN_FILE_TYPE)])
+
+
+def is_note_table(file: Location) -> bool:
+    return next((row.notes for row in _fitting(file) if row.notes), None) is read_note_table
+
+
+def _fitting(file: Location) -> Iterator[Format]:
+    first = _opening(file) if file.suffix in JSON_ENDINGS else {}
+    return (row for row in FORMATS if file.suffix in row.endings and row.opens(first))
+
+
+def _opening(file: Location) -> Opening:
+    try:
+        records = islice(read_json_records(file, "utf-8"), _RECORDS_TO_TELL_BY)
+        if (opening := next(records, None)) is None:
+            return None
+        return opening[1] or next((record for _, record in records if record), {})
+    except InputError:  # FHIR is UTF-8. The table's reader names the fault, if it is one.
+        return {}

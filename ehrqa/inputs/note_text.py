@@ -1,0 +1,64 @@
+"""Gives a note its text, from a cell, a file or a document."""
+
+from contextlib import suppress
+
+from ehrqa.config import InputSettings
+from ehrqa.inputs.cells import BadColumn, BadValue
+from ehrqa.inputs.dates import as_moment
+from ehrqa.inputs.documents import Document, Unreadable, read_cell, read_document
+from ehrqa.inputs.documents.limits import MAX_BYTES
+from ehrqa.inputs.limits import MAX_NOTE_CHARS
+from ehrqa.inputs.sources import Note, is_listed
+from ehrqa.reasons import Skip
+from ehrqa.storage import Location
+
+_CONFIDENTIALITY = "http://terminology.hl7.org/CodeSystem/v3-Confidentiality"
+
+
+def with_cell(note: Note, text: str, settings: InputSettings) -> Note:
+    """A cell may hold RTF or HTML."""
+    if len(text) > MAX_NOTE_CHARS:
+        return note.without_text(Skip.TOO_LARGE)
+    try:
+        return with_document(note, read_cell(text), settings)
+    except Unreadable as fault:
+        return note.without_text(fault.reason)
+
+
+def with_file(note: Note, file: Location, settings: InputSettings) -> Note:
+    with file.open() as stream:
+        data = stream.read(MAX_BYTES + 1)
+    try:
+        document = read_document(data, ending=file.suffix, encoding=settings.encoding)
+    except Unreadable as fault:
+        return note.without_text(fault.reason)
+    return with_document(note, document, settings)
+
+
+def with_document(note: Note, document: Document, settings: InputSettings) -> Note:
+    """What a C-CDA's header says fills in what the note's own record does not."""
+    if settings.exclude_types and is_listed(document.types, settings.exclude_types):
+        return note.without_text(Skip.EXCLUDED_TYPE)
+    label = document.confidentiality
+    if label and is_listed(
+        [label, f"{_CONFIDENTIALITY}|{label}"], settings.exclude_security_labels
+    ):
+        return note.without_text(Skip.EXCLUDED_LABEL)
+    if not document.text.strip():
+        return note.without_text(Skip.NO_TEXT)
+    if len(document.text) > MAX_NOTE_CHARS:
+        return note.without_text(Skip.TOO_LARGE)
+    note = note.model_copy(update={"text": document.text})
+    if document.partial:
+        note.lost_part = Skip.PARTLY_READ
+    with suppress(BadValue, BadColumn):
+        if not note.date and document.patient_ids:
+            note.date = as_moment(document.care_date or document.filed_date, settings)
+            note.filed = note.filed or as_moment(document.filed_date, settings)
+    if document.patient_ids:
+        note.stated_patient = list(document.patient_ids)
+        note.other_names = list(filter(None, [document.document_id]))
+        note.replaces = [*note.replaces, *document.replaces]
+        if document.set_id and document.version.isdecimal():
+            note.edition = document.set_id, int(document.version[:9])
+    return note

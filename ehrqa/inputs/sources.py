@@ -1,0 +1,128 @@
+"""What the readers yield. They report what a file says; `charts` decides what follows from it."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Self
+
+from pydantic import Field
+
+from ehrqa.inputs.documents import Document
+from ehrqa.reasons import Reason, Skip
+from ehrqa.records import Record, one_line
+from ehrqa.storage import Location
+
+
+class Version(Record):
+    """Of a FHIR resource, of which an export may hold several copies."""
+
+    number: int | None = None
+    updated: datetime | None = None
+    address: str = ""  # its fullUrl in a Bundle
+
+
+class Source(Record):
+    version: Version | None = None
+    left_out: Skip | None = None
+    server: str = ""  # whose ids these are, where an absolute FHIR address says so
+
+
+class Question(Source):
+    case_id: str
+    question: str = ""
+    narrative: str = ""
+    patient_id: str | None = None
+    note_id: str | None = None
+    asked_at: datetime | None = None  # always with a time zone
+    note: str | None = None
+    sentences: list[str] | None = None
+    failure: Reason | None = None  # for a row that has an id but is otherwise unreadable
+    problem: str | None = None  # the place and cause of that failure, safe to print
+    by_proxy: bool = False
+    sender: str | None = None  # a FHIR RelatedPerson
+
+
+class Pointer(Record):
+    """From a note to the FHIR Binary that holds its text."""
+
+    binary_id: str
+    server: str = ""  # where the address puts it
+    is_local: bool = True  # on the note's own server
+
+
+class Note(Source):
+    note_id: str
+    patient_id: str | None = None
+    text: str = ""
+    date: datetime | None = None  # of the care; always with a time zone
+    filed: datetime | None = None  # when it could first be read, if that is known apart
+    lost_part: Skip | None = None  # why some of it could not be read
+    pointer: Pointer | None = None
+    binary: str = ""  # the content digest of the copy that it points to, once that is settled
+    line: int | None = None  # of a note that is spread over rows
+    stated_patient: list[tuple[str, str]] = Field(default_factory=list)  # by its text
+    other_names: list[str] = Field(default_factory=list)  # for `replaces`
+    replaces: list[str] = Field(default_factory=list)
+    edition: tuple[str, int] | None = None  # a C-CDA's set id and version
+    is_shared: bool = False  # another patient's row names the same file
+
+    def without_text(self, reason: Skip) -> Self:
+        gone = {"text": "", "pointer": None, "lost_part": None, "left_out": reason}
+        return self.model_copy(update=gone)
+
+
+class Binary(Source):
+    binary_id: str
+    content: str = ""  # a digest
+    patient_id: str | None = None  # from its securityContext,
+    note_id: str | None = None  # which may name a note instead
+    document: Document | None = None  # read only once a note is known to need it
+    group: int = 0  # of the files that hold it
+
+
+class Person(Source):
+    """What tells one FHIR Patient from another with the same id, as digests."""
+
+    patient_id: str
+    identifiers: dict[str, list[str]] = Field(default_factory=dict)  # by system
+    names: list[str] = Field(default_factory=list)
+    birth: str = ""
+    sender: str | None = None  # set for a RelatedPerson, whose patient `patient_id` then is
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """Something left out that is nobody's note."""
+
+    reason: Skip
+
+
+Found = Note | Binary | Person | Skipped
+Needs = Callable[[Note | Binary], bool]
+"""Whether to read its text, which for a document is slow."""
+
+
+def everything(_: Note | Binary) -> bool:
+    return True
+
+
+def unreadable(
+    file: Location, line: int, problem: str, case_id: str | None, patient_id: str | None = None
+) -> Question:
+    """A failed question. One without an id is named after its place, so that it is still seen."""
+    return Question(
+        case_id=case_id or place_name(file, line),
+        patient_id=patient_id,
+        failure=Reason.UNREADABLE,
+        problem=problem,
+    )
+
+
+def place_name(file: Location, line: int) -> str:
+    return f"{file.name[-200:]}:{line}"
+
+
+def is_listed(names: Iterable[str], excluded: Iterable[str]) -> bool:
+    """Whether an exclusion setting names any of these, whatever their case and spacing."""
+    listed = {one_line(name).casefold() for name in excluded}
+    return any(name and one_line(name).casefold() in listed for name in names)

@@ -1,0 +1,106 @@
+"""Which column of a table holds which field."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Self
+
+from ehrqa.errors import InputError
+from ehrqa.storage import Location
+
+IDS = ("case_id", "patient_id", "note_id")
+FREE_TEXT = ("question", "narrative", "note", "sentences", "text", "type", "path")
+_NAME = re.compile(r"[^\W\d][\w.:#()/-]*( [\w.:#()/-]+){0,3}")
+_LONGEST_NAME = 48
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_COLUMN_WORD = re.compile(
+    "account|asked|at|author|body|case|category|chart(time|date)?|class|code|concept|contents?"
+    "|created|csn|date(time)?|department|doc(ument)?|dt(tm)?|enc(ounter)?|filed?|from|hadm"
+    "|id(entifier)?|index|key|line|member|message|mrn|msg|name|narrative|no|notes?|num(ber)?"
+    "|pat(h|ient)?|person|pid|provider|pt|query|question|received|report|row|sender|sent(ences)?"
+    "|seq|service|source|status|subject|text|ticket|time(stamp)?|title|to|type|value|visit",
+    re.I,
+)
+_PATIENT_COLUMN = re.compile(
+    r".*(mrn|medicalrecord|medrec|nhs(no|num)|empi).*|pid|mpi|chart(id|no|num|number)"
+    r"|(\w*patient|pat|pt|person|member|client|resident|beneficiary|bene|(?=subject.)subject)"
+    r"(id|identifier|key|no|nr|num|number|ref|reference|uuid|guid|code|name|durablekey|sourcevalue)?"
+)
+
+
+def plain(name: str) -> str:
+    """The same for `Case ID`, `caseId` and `case_id`."""
+    return re.sub(r"[\W_]+", "", name).casefold() or name.strip()
+
+
+def is_name(text: str) -> bool:
+    """Whether this could be a column's name. Anything else may be patient text."""
+    return len(text) <= _LONGEST_NAME and bool(_NAME.fullmatch(text.strip()))
+
+
+def is_column_words(text: str) -> bool:
+    """Whether it is made only of words that name columns, so that showing it gives nothing away."""
+    words = _WORD.findall(text)
+    return is_name(text) and bool(words) and all(map(_COLUMN_WORD.fullmatch, words))
+
+
+@lru_cache(maxsize=64)
+def patient_column(header: tuple[str, ...]) -> str | None:
+    """One that looks as if it says whose a row is."""
+    return next((n.strip() for n in header if _PATIENT_COLUMN.fullmatch(plain(n)[:64])), None)
+
+
+@dataclass(frozen=True)
+class Columns:
+    names: dict[str, str]  # by field; a field that is ignored is absent
+    required: list[tuple[str, ...]]  # one field of each group must be there
+    setting: str  # where the user maps them
+    mapped: list[tuple[str]]  # The header needs these too, though a row may leave them out.
+
+    @classmethod
+    def of(
+        cls,
+        usual: Iterable[str],
+        mapping: Mapping[Any, str],
+        required: list[tuple[str, ...]],
+        setting: str,
+    ) -> Self:
+        """A field that is not `usual` is read only if it is mapped."""
+        names = {field: field for field in usual} | dict(mapping)
+        # A column that the user named must be there: a misspelt asked_at would lift the time limit.
+        mapped = [(field,) for field, column in mapping.items() if column]
+        return cls({f: name for f, name in names.items() if name}, required, setting, mapped)
+
+    def missing(self, header: Sequence[str]) -> list[str]:
+        found = set(map(plain, header))
+        present = {field for field, name in self.names.items() if plain(name) in found}
+        groups = (*self.required, *self.mapped)
+        return list(dict.fromkeys(group[0] for group in groups if present.isdisjoint(group)))
+
+    def locate(self, file: Location, header: Sequence[str]) -> dict[str, int]:
+        if self.missing(header):
+            raise self.refusal(file, header)
+        found = [plain(name) for name in header]
+        for name in self.names.values():
+            if found.count(plain(name)) > 1:
+                raise InputError(f"{file} has more than one column named {name}; keep one")
+        return {
+            field: found.index(plain(name))
+            for field, name in self.names.items()
+            if plain(name) in found
+        }
+
+    def refusal(self, file: Location, header: Sequence[str]) -> InputError:
+        missing = self.missing(header)
+        wanted = ", ".join(self.names.get(field, field) for field in missing)
+        if not header:
+            return InputError(
+                f"{file} has no header row that names its columns (missing: {wanted}). "
+                f"Add one, or map the names that it has with --set {self.setting}.{missing[0]}=NAME"
+            )
+        found = ", ".join(name.strip() if is_name(name) else "(not shown)" for name in header[:100])
+        cure = f"Rename one, or map it with --set {self.setting}.{missing[0]}=NAME"
+        if self.setting == "input.note_columns" and "type" in missing:
+            cure += ". Without it, input.exclude_types cannot be applied"
+        return InputError(f"{file} has no column {wanted}. Columns found: {found}. {cure}")

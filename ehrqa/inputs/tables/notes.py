@@ -1,0 +1,134 @@
+"""A table's rows as notes."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from typing import get_args
+
+from ehrqa.config import InputSettings, NoteColumn
+from ehrqa.errors import InputError
+from ehrqa.inputs.cells import BadValue, as_id, as_text
+from ehrqa.inputs.dates import as_moment
+from ehrqa.inputs.note_files import refuse_exclusions
+from ehrqa.inputs.note_text import with_cell, with_file
+from ehrqa.inputs.sources import Needs, Note, Skipped, is_listed, place_name
+from ehrqa.inputs.tables.columns import Columns, plain
+from ehrqa.inputs.tables.rows import JSON_ENDINGS, Row, read_rows, refuse_unread_patient_column
+from ehrqa.reasons import Skip
+from ehrqa.storage import Location
+
+_USUAL = [field for field in get_args(NoteColumn) if field != "line"]
+
+
+class OnePatient(InputSettings):
+    """Under these, a table need not say whose its notes are."""
+
+
+def note_columns(settings: InputSettings) -> Columns:
+    required: list[tuple[str, ...]] = [("note_id",), ("text", "path")]
+    if _needs_patient(settings):
+        required.append(("patient_id",))
+    if settings.exclude_types:
+        required.append(("type",))
+    return Columns.of(_USUAL, settings.note_columns, required, "input.note_columns")
+
+
+def read_note_table(
+    file: Location, settings: InputSettings, needs: Needs
+) -> Iterator[Note | Skipped]:
+    refuse_exclusions(file, settings, "exclude_security_labels")
+    owners = named_files(file, settings)
+    for row in read_rows(file, settings.encoding, note_columns(settings)):
+        note = read_note(row, settings, needs)
+        if owners and isinstance(note, Note) and not note.left_out and needs(note):
+            note = _with_named_file(note, row, owners, settings)
+        yield note
+
+
+def named_files(table: Location, settings: InputSettings) -> dict[Location | None, set[str | None]]:
+    """Each file that a table names, with the patients that it names it for."""
+    owners: defaultdict[Location | None, set[str | None]] = defaultdict(set)
+    for row in read_rows(table, settings.encoding, note_columns(settings)):
+        if not _reads_paths(row.header, settings):
+            break
+        with suppress(BadValue):
+            owners[table.beside(row.get("path", as_text))].add(row.get("patient_id", as_id))
+    return owners
+
+
+def read_note(row: Row, settings: InputSettings, needs: Needs) -> Note | Skipped:
+    if row.damage:
+        if row.file.suffix in JSON_ENDINGS:
+            return Skipped(Skip.UNREADABLE_RECORD)
+        raise InputError(f"{row.place}: {row.damage}")  # The note above may have been cut short.
+    try:
+        types = [row.get("type", as_text)] if settings.exclude_types else []
+        note_id, patient_id = row.get("note_id", as_id), row.get("patient_id", as_id)
+    except BadValue:
+        return Skipped(Skip.UNREADABLE_RECORD)
+    if not patient_id and "patient_id" not in settings.note_columns:
+        refuse_unread_patient_column(row, "input.note_columns")
+    note = Note(note_id=note_id or place_name(row.file, row.number), patient_id=patient_id)
+    if settings.note_columns.get("line"):
+        note.line = _line(row, settings)
+    if types and is_listed(types, settings.exclude_types):
+        return note.without_text(Skip.EXCLUDED_TYPE)
+    try:
+        moment = partial(as_moment, settings=settings)
+        note.date, note.filed = row.get("date", moment), row.get("filed_at", moment)
+    except BadValue:
+        return note.without_text(Skip.UNREADABLE_DATE)
+    if not note_id:
+        return note.without_text(Skip.NO_ID)
+    if not needs(note):
+        return note
+    try:
+        text = row.get("text", as_text)
+        if row.values.get("path") and _reads_paths(row.header, settings):
+            return note
+    except BadValue:
+        return note.without_text(Skip.UNREADABLE_RECORD)
+    if note.line is not None:  # Markup may span rows, so it is read once they are joined.
+        return note.model_copy(update={"text": text})
+    return with_cell(note, text, settings)
+
+
+def _needs_patient(settings: InputSettings) -> bool:
+    return settings.note_columns.get("patient_id") != "" and not isinstance(settings, OnePatient)
+
+
+def _line(row: Row, settings: InputSettings) -> int:
+    """A row that cannot be placed would be lost from its note unseen."""
+    with suppress(BadValue, ValueError):
+        is_owned = row.get("patient_id", as_id) or not _needs_patient(settings)
+        if is_owned and row.get("note_id", as_id):
+            return int(row.get("line", as_text).strip().removesuffix(".0") or 1)
+    raise InputError(
+        f"{row.place}: with input.note_columns.line, every row needs its note_id and patient_id, "
+        "and its line as a whole number"
+    )
+
+
+def _reads_paths(header: Iterable[str], settings: InputSettings) -> bool:
+    mapping = settings.note_columns
+    if "path" in mapping:
+        return bool(mapping["path"])
+    return plain(mapping.get("text", "text")) not in map(plain, header)
+
+
+def _with_named_file(
+    note: Note, row: Row, owners: dict[Location | None, set[str | None]], settings: InputSettings
+) -> Note:
+    if not row.values.get("path"):
+        return note
+    try:
+        file = row.file.beside(row.get("path", as_text))
+    except BadValue:
+        return note.without_text(Skip.UNREADABLE_RECORD)
+    if not file:
+        return note.without_text(Skip.OUTSIDE_FOLDER)
+    if not file.is_file():
+        return note.without_text(Skip.FILE_NOT_FOUND)
+    note.is_shared = len(owners[file]) > 1
+    return with_file(note, file, settings)

@@ -1,0 +1,161 @@
+"""CSV, TSV, JSON Lines and Parquet as one stream of rows."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ehrqa.errors import InputError
+from ehrqa.inputs.cells import BadColumn, BadValue, Rounded
+from ehrqa.inputs.limits import MAX_RECORD_BYTES
+from ehrqa.inputs.tables.columns import FREE_TEXT, Columns, patient_column, plain
+from ehrqa.inputs.tables.delimited import read_delimited
+from ehrqa.inputs.text_files import read_json_records
+from ehrqa.storage import Location
+
+JSON_ENDINGS = (".jsonl", ".ndjson", ".json")
+_ROWS_TO_TELL_BY = 100
+_PARQUET_BATCH_ROWS = 256
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Row:
+    file: Location
+    number: int  # its line, or its row in Parquet
+    values: dict[str, Any]  # by field
+    header: tuple[str, ...]
+    damage: str | None = None  # why its values cannot be trusted
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}, {'row' if self.file.suffix == '.parquet' else 'line'} {self.number}"
+
+    def get(self, field: str, convert: Callable[[Any], T]) -> T:
+        try:
+            return convert(self.values.get(field))
+        except BadValue as problem:
+            raise BadValue(f"{field} {problem}") from None
+        except BadColumn as problem:
+            raise InputError(f"{self.place}: {field} {problem}") from None
+
+
+def refuse_unread_patient_column(row: Row, setting: str) -> None:
+    """For a row that names no patient, in a table that seems to."""
+    name = patient_column(row.header)
+    if name and "patientid" not in map(plain, row.header):
+        raise InputError(
+            f"{row.file} has a column {name} that is not read, so a question could get another "
+            f"patient's note. Map it with --set {setting}.patient_id={name}, or go on without a "
+            f'patient_id with --set {setting}.patient_id=""'
+        )
+
+
+def read_rows(file: Location, encoding: str, columns: Columns) -> Iterator[Row]:
+    if file.suffix == ".parquet":
+        return _parquet_rows(file, columns)
+    if file.suffix in JSON_ENDINGS:
+        return _json_rows(file, encoding, columns)
+    return _delimited_rows(file, encoding, columns)
+
+
+def _delimited_rows(file: Location, encoding: str, columns: Columns) -> Iterator[Row]:
+    names, rows = read_delimited(file, encoding, columns)
+    header, places = tuple(names), columns.locate(file, names)
+    width = max(place for place, name in enumerate(header, 1) if name.strip())
+    head = list(islice(rows, _ROWS_TO_TELL_BY))
+    # A delimiter in free text moves every later cell, though the last ones be empty.
+    can_shift = any(places[f] < max(places.values()) for f in FREE_TEXT if f in places)
+    lengths = {len(cells) for _, cells in head}
+    longest = lengths.pop() if len(head) > 1 and len(lengths) == 1 else len(header)
+    for line, cells in chain(head, rows):
+        values = {field: cells[place] for field, place in places.items() if place < len(cells)}
+        # Some programs leave out the empty cells that end a row, and some add one to every row.
+        too_few = len(cells) < width and any(values.keys().isdisjoint(g) for g in columns.required)
+        spilt = any(cell.strip() for cell in cells[width if can_shift else len(header) :])
+        if too_few or spilt or (can_shift and len(cells) > max(longest, len(header))):
+            damage = (
+                f"the row has {len(cells)} cells and the header {width}; put quotes around "
+                "text that holds the delimiter or a line break, and remove any footer"
+            )
+            # Once cells have shifted, any may be patient text. A first, single word is an id.
+            kept = {f: v for f, v in values.items() if places[f] == 0 and len(v.split()) == 1}
+            yield Row(file, line, {} if too_few else kept, header, damage)
+        else:
+            yield Row(file, line, values, header)
+
+
+def _json_rows(file: Location, encoding: str, columns: Columns) -> Iterator[Row]:
+    return object_rows(file, read_json_records(file, encoding), columns)
+
+
+def object_rows(
+    file: Location, numbered: Iterable[tuple[int, Mapping[str, Any] | None]], columns: Columns
+) -> Iterator[Row]:
+    records = iter(numbered)
+    head = list(islice(records, _ROWS_TO_TELL_BY))
+    keys = tuple(dict.fromkeys(key for _, record in head for key in record or ()))
+    if head and not keys:
+        raise InputError(f"{file}, line {head[0][0]}: not valid JSON; write one object a line")
+    if head and columns.missing(keys):
+        if "resourceType" in keys:
+            raise InputError(f"{file}: FHIR is always UTF-8; save it as UTF-8")
+        raise columns.refusal(file, keys)
+    wanted = {field: plain(name) for field, name in columns.names.items()}
+    plain_key = lru_cache(maxsize=1024)(plain)
+    for line, record in chain(head, records):
+        if record is None:
+            yield Row(file, line, {}, keys, "not a valid JSON object")
+        elif record:
+            found = {plain_key(key): value for key, value in record.items()}
+            if len(found) < len(record):
+                columns.locate(file, list(record))  # Refuses two spellings of one field.
+            yield Row(file, line, {field: found.get(name) for field, name in wanted.items()}, keys)
+
+
+def _parquet_rows(file: Location, columns: Columns) -> Iterator[Row]:
+    number = 0
+    try:
+        with _seekable(file) as source:
+            parquet = pq.ParquetFile(source, buffer_size=1 << 20, pre_buffer=False)
+            header = tuple(parquet.schema_arrow.names)
+            names = {field: header[place] for field, place in columns.locate(file, header).items()}
+            for batch in parquet.iter_batches(
+                _PARQUET_BATCH_ROWS, columns=sorted(set(names.values())), use_threads=False
+            ):
+                for cells in zip(*(_values(batch[name]) for name in names.values()), strict=True):
+                    number += 1
+                    if any(cell is not None and cell != "" for cell in cells):
+                        yield Row(file, number, dict(zip(names, cells, strict=True)), header)
+    except (FileNotFoundError, PermissionError) as error:
+        raise InputError(f"{file} cannot be read: {error}") from None
+    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
+        raise InputError(  # Arrow's own message may quote a value.
+            f"{file} cannot be read as Parquet past row {number} ({type(error).__name__}); "
+            "copy or export it again"
+        ) from None
+
+
+def _seekable(file: Location) -> pa.NativeFile:
+    if not file.name.lower().endswith(".gz"):
+        return file.open_seekable()
+    with file.open() as stream:
+        data = stream.read(MAX_RECORD_BYTES + 1)
+    if len(data) > MAX_RECORD_BYTES:
+        raise InputError(f"{file}: gzipped Parquet cannot be streamed; unpack it with gunzip")
+    return pa.BufferReader(data)
+
+
+def _values(column: pa.Array) -> list[Any]:
+    if pa.types.is_timestamp(column.type):  # Python's times stop at microseconds.
+        column = column.cast(pa.timestamp("us", column.type.tz), safe=False)
+    values: list[Any] = column.to_pylist()
+    kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+    if exact := {pa.float32(): 2**24, pa.float16(): 2**11}.get(kind):
+        return [Rounded(value) if value and abs(value) >= exact else value for value in values]
+    return values

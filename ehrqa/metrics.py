@@ -1,0 +1,67 @@
+"""Precision, recall and F1 of cited sentences, in points out of 100, and their intervals."""
+
+from collections.abc import Callable, Sequence, Set
+from typing import NamedTuple
+
+import numpy as np
+
+_RESAMPLES = 2000
+
+
+class Counts(NamedTuple):
+    """One case's citations against its gold set."""
+
+    hits: int
+    predicted: int
+    gold: int
+
+
+class PRF(NamedTuple):
+    precision: float
+    recall: float
+    f1: float
+
+
+def count(predicted: Set[object], gold: Set[object]) -> Counts:
+    return Counts(len(predicted & gold), len(predicted), len(gold))
+
+
+def _points(part: float, whole: float) -> float:
+    return 100 * part / whole if whole else 0.0
+
+
+def f1(hits: float, predicted: float, gold: float) -> float:
+    return _points(2 * hits, predicted + gold)
+
+
+def micro(counts: Sequence[Counts]) -> PRF:
+    """Pool the cases, so that every sentence weighs the same."""
+    hits, predicted, gold = (sum(case[field] for case in counts) for field in range(3))
+    return PRF(_points(hits, predicted), _points(hits, gold), f1(hits, predicted, gold))
+
+
+def macro(counts: Sequence[Counts]) -> PRF:
+    """Average the cases, so that every case weighs the same."""
+    cases = [micro([case]) for case in counts] or [micro([])]
+    return PRF(*np.mean(cases, axis=0).tolist())
+
+
+def bootstrap(
+    cases: Sequence[Sequence[float]], statistic: Callable[[list[float]], float], seed: int = 0
+) -> tuple[float, float]:
+    """A 95% percentile interval, from drawing whole cases with replacement.
+
+    Each case is a row of numbers, and `statistic` is given the column totals of a draw.
+    """
+    if not cases:
+        return 0.0, 0.0
+    table = np.array(sorted(map(tuple, cases)))  # so that the order of the cases changes nothing
+    generator = np.random.default_rng(abs(seed))
+    draws = (table[generator.integers(len(table), size=len(table))] for _ in range(_RESAMPLES))
+    low, high = np.percentile([statistic(draw.sum(axis=0).tolist()) for draw in draws], [2.5, 97.5])
+    return float(low), float(high)
+
+
+def bootstrap_f1(counts: Sequence[Counts], seed: int = 0) -> tuple[float, float]:
+    """A 95% interval of micro-F1 over cases."""
+    return bootstrap(counts, lambda totals: f1(*totals), seed)

@@ -1,0 +1,87 @@
+"""Why input was left out, and why a case failed."""
+
+from enum import StrEnum
+
+
+class Skip(StrEnum):
+    """Why a file, a message or a note was left out. docs/inputs.md describes each."""
+
+    EXCLUDED_TYPE = "excluded_type"
+    EXCLUDED_LABEL = "excluded_security_label"
+    ENTERED_IN_ERROR = "entered_in_error"
+    CANCELLED = "cancelled"
+    DELETED = "deleted"
+    OLDER_VERSION = "older_version"
+    DUPLICATE_TEXT = "duplicate_text"
+    NO_TEXT = "no_text"
+    NOT_FROM_PATIENT = "not_from_patient"
+    NOT_SENT = "not_sent"
+    REFERENCED_CONTENT = "referenced_content"
+    OTHER_FILE = "other_file"
+    UNKNOWN_FILE_TYPE = "unknown_file_type"
+    EMPTY_FILE = "empty_file"
+    # Each of these leaves a gap in a chart.
+    NO_ID = "no_id"
+    UNSUPPORTED = "unsupported_content_type"
+    UNREADABLE_ATTACHMENT = "unreadable_attachment"
+    UNREADABLE_RECORD = "unreadable_record"
+    UNREADABLE_DATE = "unreadable_date"
+    UNDATED = "undated_note"
+    SCANNED = "scanned"
+    ENCRYPTED = "encrypted"
+    TOO_LARGE = "too_large"
+    PARTLY_READ = "partly_read"
+    CODED_RESULTS = "coded_results"
+    MISSING_ROWS = "missing_rows"
+    EXTERNAL_URL = "external_url"
+    FURTHER_ATTACHMENT = "further_attachment"
+    BINARY_NOT_FOUND = "binary_not_found"
+    BINARY_AMBIGUOUS = "binary_ambiguous"
+    FILE_NOT_FOUND = "file_not_found"
+    OUTSIDE_FOLDER = "outside_folder"
+    OTHER_PATIENT = "other_patient"
+    SEVERAL_PATIENTS = "several_patients"
+
+    @property
+    def is_gap(self) -> bool:
+        """Whether a reviewer should know: the note counts, but could not be read."""
+        members = list(Skip)
+        return members.index(self) >= members.index(Skip.NO_ID)
+
+
+class Reason(StrEnum):
+    """Why a case failed."""
+
+    NO_SENTENCES = "no_sentences"
+    NO_QUESTION = "no_question"
+    UNREADABLE = "unreadable_record"
+    TOO_LARGE = "case_too_large"
+    NO_NOTES = "no_notes"
+    NOTE_NOT_FOUND = "note_not_found"
+    NOTE_OWNER_UNKNOWN = "note_owner_unknown"
+    NOTE_AMBIGUOUS = "note_ambiguous"
+    PROMPT_TOO_LONG = "prompt_too_long"
+    NO_LABEL = "no_label"
+    ENGINE_ERROR = "engine_error"
+    INTERNAL_ERROR = "internal_error"
+    PATIENT_AMBIGUOUS = "patient_ambiguous"
+
+
+CURES: dict[Reason, str] = {
+    Reason.NO_SENTENCES: "The case has no note text.",
+    Reason.NO_QUESTION: "The case has neither a question nor a narrative.",
+    Reason.UNREADABLE: "A field of the record, such as a date or a sentence id, cannot be read.",
+    Reason.TOO_LARGE: "The case is past a size limit; docs/inputs.md lists them.",
+    Reason.NO_NOTES: "No usable note of this patient dates from before the question.",
+    Reason.NOTE_NOT_FOUND: "No note has this note_id, or it is another patient's.",
+    Reason.NOTE_OWNER_UNKNOWN: "The notes do not say whose they are. To match on note_id alone, "
+    'set input.columns.patient_id="".',
+    Reason.NOTE_AMBIGUOUS: "Different notes share one note_id. If they are the rows of one note, "
+    "map the column that numbers them with input.note_columns.line.",
+    Reason.PATIENT_AMBIGUOUS: "The input gives this patient's id to different people or servers, "
+    "or the sender is another patient's relative.",
+    Reason.PROMPT_TOO_LONG: "Raise the model's max_model_len, then use --retry-failed.",
+    Reason.NO_LABEL: "The model did not reply with a label; try another model or prompt.",
+    Reason.ENGINE_ERROR: "The model gave no reply; use --retry-failed.",
+    Reason.INTERNAL_ERROR: "ehrqa hit an error on this case; Ray's worker log says where.",
+}

@@ -1,0 +1,56 @@
+"""What a reviewer should know about a case, and how doubtful that makes it."""
+
+from collections.abc import Mapping
+
+from ehrqa.records import Case, Label, Sentence
+
+# The most serious first: this order ranks the cases.
+FLAGS = {
+    "fallback": "Fallback",
+    "replaced": "Failed check",
+    "missed": "Missed evidence",
+    "false_pick": "False pick",
+    "dropped": "Invented citations",
+    "appended": "Appended citations",
+    "corrected": "Corrected by checker",
+    "unchecked": "Unchecked",
+    "shortened": "Shortened",
+    "rewritten_question": "Question rewritten",
+}
+
+Doubt = tuple[float, ...]
+
+
+def key_error(sentence: Sentence, labels: Mapping[str, Label]) -> str | None:
+    """A supplementary sentence is right whether it was selected or not."""
+    expected = labels.get(sentence.id)
+    if sentence.selected:
+        return "false_pick" if expected == "not-relevant" else None
+    return "missed" if expected == "essential" else None
+
+
+def flags_of(case: Case, labels: Mapping[str, Label]) -> list[str]:
+    if case.failure:
+        return []
+    checks = {sentence.check for sentence in case.answer}
+    errors = {key_error(sentence, labels) for sentence in case.sentences}
+    raised = {
+        "fallback": case.method == "fallback",
+        "replaced": "replaced" in checks,
+        "missed": "missed" in errors,
+        "false_pick": "false_pick" in errors,
+        "dropped": case.dropped_citations,
+        "appended": case.appended_citations,
+        "corrected": checks & {"moved", "rewritten"},
+        "unchecked": "unchecked" in checks,
+        "shortened": case.shortened,
+        "rewritten_question": case.rewritten_question,
+    }
+    return [flag for flag in FLAGS if raised[flag]]
+
+
+def doubt_of(case: Case, flags: list[str]) -> Doubt:
+    """Larger is more doubtful: by status, then by flags, then by the weakness of the evidence."""
+    best = max((sentence.confidence for sentence in case.evidence), default=0.0)
+    status = ("answered", "no_evidence", "failed").index(case.status)
+    return (status, *(flag in flags for flag in FLAGS), -best)

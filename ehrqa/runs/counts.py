@@ -1,0 +1,89 @@
+"""The counts that a shard's footer holds, so that status never reads a case."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, Self
+
+from ehrqa.engines.protocol import Usage
+from ehrqa.reasons import Reason
+from ehrqa.records import Case, Check, Method
+
+
+def _by(prefix: str) -> Any:
+    return field(default_factory=Counter, metadata={"prefix": f"{prefix}:"})
+
+
+@dataclass
+class Counts(Usage):
+    cases: int = 0
+    sentences: int = 0
+    failed: int = 0
+    failures: Counter[Reason] = _by("failed")  # noqa: RUF009
+    started_ms: int = 0
+    finished_ms: int = 0
+    # From the vote phase.
+    weighed_sentences: int = 0
+    label_share_ppm: int = 0
+    # From the select phase.
+    need_writer: int = 0
+    # From the answer phase.
+    answered: int = 0
+    no_evidence: int = 0
+    methods: Counter[Method] = _by("method")  # noqa: RUF009
+    checks: Counter[Check] = _by("check")  # noqa: RUF009
+    dropped_citations: int = 0
+    appended_citations: int = 0
+
+    @property
+    def label_share(self) -> float | None:
+        weighed = self.weighed_sentences
+        return self.label_share_ppm / (1e6 * weighed) if weighed else None
+
+    def of_effort(self) -> Self:
+        """The usage and the times, without what was counted from cases."""
+        kept = [part.name for part in fields(Usage)] + ["started_ms", "finished_ms"]
+        return type(self)(**{name: getattr(self, name) for name in kept})
+
+    def add_cases(self, cases: Sequence[Case]) -> None:
+        self.cases += len(cases)
+        for case in cases:
+            self.sentences += len(case.sentences)
+            if case.failure:
+                self.failed += 1
+                self.failures[case.failure] += 1
+                continue
+            shares = [s.label_share for s in case.sentences if s.label_share is not None]
+            self.weighed_sentences += len(shares)
+            self.label_share_ppm += round(1e6 * sum(shares))
+            self.answered += case.status == "answered"
+            self.no_evidence += case.status == "no_evidence"
+            self.methods.update([case.method] if case.method else [])
+            self.checks.update(sentence.check for sentence in case.answer)
+            self.dropped_citations += case.dropped_citations
+            self.appended_citations += len(case.appended_citations)
+
+    def to_footer(self) -> dict[str, int]:
+        footer: dict[str, int] = {}
+        for part in fields(self):
+            value, prefix = getattr(self, part.name), part.metadata.get("prefix")
+            footer |= {prefix + k: n for k, n in value.items()} if prefix else {part.name: value}
+        return {name: count for name, count in footer.items() if count}
+
+    @classmethod
+    def from_footer(cls, footer: Mapping[str, int]) -> Self:
+        values: dict[str, Any] = {}
+        for part in fields(cls):
+            if prefix := part.metadata.get("prefix"):
+                own = {k.removeprefix(prefix): n for k, n in footer.items() if k.startswith(prefix)}
+                values[part.name] = Counter(own)
+            else:
+                values[part.name] = footer.get(part.name, 0)
+        return cls(**values)
+
+    @classmethod
+    def total(cls, shards: Iterable[Self]) -> Self:
+        footer: Counter[str] = Counter()
+        for counts in shards:
+            footer.update(counts.to_footer())
+        return cls.from_footer(footer)

@@ -1,0 +1,56 @@
+"""Reads the stages' materials, on the driver. Examples may come from a run folder."""
+
+from collections.abc import Callable
+
+from ehrqa.charts.survey import Survey
+from ehrqa.config import ExampleSettings, Settings
+from ehrqa.errors import InputError
+from ehrqa.evidence.context import FEATURES
+from ehrqa.evidence.examples import collect_examples
+from ehrqa.inputs.archehr import read_cases
+from ehrqa.inputs.key import LabelledCase, label_cases, read_key
+from ehrqa.prompting import load_templates
+from ehrqa.runs.folder import RunFolder
+from ehrqa.stages.materials import Materials
+from ehrqa.storage import Location, shipped
+
+
+def check_answers_match(materials: Materials, survey: Survey) -> None:
+    given = materials.given_answers
+    if given and not any(record.case_id in given for record in survey.records()):
+        raise InputError(
+            f"the key does not match: {materials.settings.answer.align} has none of these cases; "
+            "set answer.align to the key that belongs to them"
+        )
+
+
+def load_materials(settings: Settings, warn: Callable[[str], None]) -> Materials:
+    if unknown := settings.select.weights.keys() - set(FEATURES):
+        raise InputError(f"setting select.weights: there is no feature {min(unknown)}")
+    materials = Materials(settings, load_templates(settings.prompts))
+    if settings.casts_votes and settings.examples.count:
+        labelled = _labelled_examples(settings.examples)
+        materials.examples = collect_examples(labelled)
+        materials.example_cases = [item.case.content_digest for item in labelled]
+        if settings.examples.warn_if_shipped and not settings.examples.source:
+            warn(
+                "the examples are ehrqa's invented cases, not the paper's. For the task's dev set, "
+                "set examples.source and examples.key"
+            )
+        for label in materials.example_pool().short_labels():
+            warn(f"there are too few {label} examples; prompts get those that there are")
+    if settings.answer.align:
+        materials.given_answers = {
+            case_id: {sentence.id: sentence.text for sentence in entry.clinician_answer_sentences}
+            for case_id, entry in read_key(settings.answer.align).items()
+        }
+        if not any(materials.given_answers.values()):
+            raise InputError(f"{settings.answer.align} has no clinician_answer_sentences to align")
+    return materials
+
+
+def _labelled_examples(settings: ExampleSettings) -> list[LabelledCase]:
+    source = Location.of(settings.source or shipped("prompts/examples/archehr-qa.xml"))
+    key = settings.key or str(shipped("prompts/examples/archehr-qa_key.json"))
+    cases = RunFolder(source).cases("prepare") if source.is_folder() else read_cases(source)
+    return label_cases(cases, read_key(key))

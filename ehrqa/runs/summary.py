@@ -1,0 +1,118 @@
+"""How a run stands, from its manifest and its shards' footers alone."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from ehrqa.reasons import CURES
+from ehrqa.runs.counts import Counts
+from ehrqa.runs.folder import RunFolder
+from ehrqa.runs.lock import is_live
+from ehrqa.runs.manifest import PHASES
+
+LOW_LABEL_SHARE = 0.5
+
+
+def summarise(folder: RunFolder) -> dict[str, Any]:
+    manifest = folder.manifest
+    shards = {phase: folder.counts(phase) for phase in PHASES}
+    totals = {phase: Counts.total(shards[phase].values()) for phase in PHASES}
+    # Each shard as its latest phase left it, so that failures show while a run is under way.
+    latest = Counts.total({n: c for phase in PHASES for n, c in shards[phase].items()}.values())
+    answers, label_share = totals["answer"], totals["vote"].label_share
+    warnings = []
+    if label_share is not None and label_share < LOW_LABEL_SHARE:
+        warnings.append(
+            f"the classifier ignored the label format: only {label_share:.0%} of its probability "
+            "fell on the labels, so its votes mean little"
+        )
+    if is_live(folder.root):
+        state = "running"
+    else:
+        state = "finished" if answers.cases == manifest.cases else "stopped"
+    return {
+        "state": state,
+        "error": manifest.error,
+        "cases": manifest.cases,
+        "sentences": totals["prepare"].sentences,
+        "answered": answers.answered,
+        "no_evidence": answers.no_evidence,
+        "failed": latest.failed,
+        "failures": dict(latest.failures.most_common()),
+        "skipped": manifest.skipped,
+        "methods": dict(answers.methods.most_common()),
+        "checks": dict(answers.checks.most_common()),
+        "dropped_citations": answers.dropped_citations,
+        "appended_citations": answers.appended_citations,
+        "label_share": label_share,
+        "phases": {phase: _rates(totals[phase], shards[phase].values()) for phase in PHASES},
+        "warnings": warnings,
+        "run_id": manifest.run_id,
+    }
+
+
+def format_summary(summary: Mapping[str, Any]) -> str:
+    methods = summary["methods"]
+    rows = [
+        ("Run", ": ".join(filter(None, [summary["state"], summary["error"]]))),
+        (
+            "Cases",
+            "{cases:,}: {answered:,} answered, {no_evidence:,} no evidence, "
+            "{failed:,} failed".format_map(summary),
+        ),
+        *(
+            ("  failed", f"{n:,} {why}. {CURES.get(why, '')}")
+            for why, n in summary["failures"].items()
+        ),
+        ("Skipped", _listed(summary["skipped"])),
+        (
+            "Answers",
+            _listed({name: methods.get(name, 0) for name in ("verbatim", "written", "fallback")}),
+        ),
+        ("Sentences", _listed(summary["checks"])),
+        (
+            "Citations",
+            "{dropped_citations:,} made-up ids dropped, "
+            "{appended_citations:,} selected ids appended".format_map(summary),
+        ),
+    ]
+    for phase, rates in summary["phases"].items():
+        parts = [f"{rates['cases']:,}/{summary['cases']:,} cases"]
+        for name, pattern in (
+            ("cases_per_second", "{:,.2f} cases/s"),
+            ("tokens_per_second", "{:,.0f} tokens/s"),
+            ("cache_hit_rate", "cache hit rate {:.0%}"),
+        ):
+            parts += [pattern.format(rates[name])] if rates[name] is not None else []
+        rows.append((f"  {phase}", ", ".join(parts)))
+    rows += [("Warning", f"{warning}.") for warning in summary["warnings"]]
+    return "\n".join(f"{name:<11}{text}" for name, text in rows if text)
+
+
+def _rates(total: Counts, shards: Iterable[Counts]) -> dict[str, Any]:
+    seconds = _busy_seconds(shards)
+    tokens = total.prompt_tokens + total.output_tokens
+    return {
+        "cases": total.cases,
+        "seconds": seconds,
+        "requests": total.requests,
+        "cases_per_second": _ratio(total.cases, seconds),
+        "tokens_per_second": _ratio(tokens, seconds) if tokens else None,
+        "cache_hit_rate": _ratio(total.cached_tokens, total.prompt_tokens),
+    }
+
+
+def _busy_seconds(shards: Iterable[Counts]) -> float:
+    """The time in which any shard was being worked on, so without start-up or a pause."""
+    busy = reached = 0
+    for start, end in sorted((counts.started_ms, counts.finished_ms) for counts in shards):
+        busy += max(0, end - max(start, reached))
+        reached = max(reached, end)
+    return busy / 1000
+
+
+def _ratio(part: float, whole: float) -> float | None:
+    return part / whole if whole else None
+
+
+def _listed(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items())

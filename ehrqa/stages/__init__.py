@@ -1,0 +1,1 @@
+"""Cases in, cases out. No Ray and no files, so a batch and `ask` share them."""

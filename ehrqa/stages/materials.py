@@ -1,0 +1,18 @@
+"""What the stages need besides cases and models."""
+
+from dataclasses import dataclass, field
+
+from ehrqa.config import Settings
+from ehrqa.evidence.examples import Example, ExamplePool
+
+
+@dataclass(repr=False)
+class Materials:
+    settings: Settings
+    templates: dict[str, str]
+    examples: list[Example] = field(default_factory=list)
+    example_cases: list[str] = field(default_factory=list)  # content digests
+    given_answers: dict[str, dict[str, str]] = field(default_factory=dict)  # by case, sentence id
+
+    def example_pool(self) -> ExamplePool:
+        return ExamplePool(self.examples, self.settings.examples, self.settings.seed)

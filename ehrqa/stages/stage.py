@@ -1,0 +1,38 @@
+"""What every stage shares: its input stays as it was, and a bad case fails alone."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from ehrqa.engines.protocol import Usage
+from ehrqa.errors import InputError, RunError, describe
+from ehrqa.reasons import Reason
+from ehrqa.records import Case
+
+Step = Callable[[list[Case], Usage], None]
+"""Fills in the cases, and adds what that cost to the usage."""
+
+
+@dataclass(frozen=True)
+class Stage:
+    step: Step
+
+    def __call__(self, cases: Sequence[Case], usage: Usage | None = None) -> list[Case]:
+        """Every case comes out once, in order. One that had failed passes through."""
+        usage = usage or Usage()
+        copies = list(map(_copy, cases))
+        try:
+            self.step([case for case in copies if not case.failure], usage)
+        except (InputError, RunError):
+            raise
+        except Exception as error:
+            if len(cases) > 1:
+                return [self([case], usage)[0] for case in cases]
+            logging.getLogger(__name__).error("case %s: %s", cases[0].case_id, describe(error))
+            return [cases[0].model_copy(update={"failure": Reason.INTERNAL_ERROR})]
+        return copies
+
+
+def _copy(case: Case) -> Case:
+    """A step sets a sentence's fields, but replaces a list rather than changing it."""
+    return case.model_copy(update={"sentences": [s.model_copy() for s in case.sentences]})

@@ -1,0 +1,40 @@
+"""Going on with run folders of format 1."""
+
+import shutil
+
+import pytest
+
+from ehrqa import Run
+from tests.support import FORMAT_1, ehrqa, holds, read_rows
+
+pytestmark = pytest.mark.slow
+INPUT = FORMAT_1 / "input"
+
+
+def test_an_interrupted_run_is_finished_with_the_votes_that_it_has(cluster, tmp_path):
+    out = shutil.copytree(FORMAT_1 / "interrupted", tmp_path / "run")
+    run_id = Run(out).summary()["run_id"]
+    profile = tmp_path / "profile.toml"
+    profile.write_text(f"format_version = 1\n{(INPUT / 'cluster.toml').read_text()}")
+    command = ["run", INPUT / "questions.csv", "--notes", INPUT / "notes.csv", "--out", out]
+
+    outcome = ehrqa(*command, "--profile", profile)
+
+    assert outcome.code == 0, outcome.stderr
+    assert "Redoing the prepare phase and any after it, as this release" in outcome.stderr
+    rows, then = Run(out).to_arrow().to_pylist(), read_rows(FORMAT_1 / "exports/charts.jsonl")
+    assert holds(rows, then)
+    summary = Run(out).summary()
+    assert summary["phases"]["vote"]["requests"] == summary["sentences"] - 8 - 4
+    assert summary["run_id"] == run_id
+    assert "Redoing" not in ehrqa(*command, "--profile", profile).stderr
+
+
+def test_a_finished_run_of_excerpts_has_nothing_to_redo(cluster, tmp_path):
+    out = shutil.copytree(FORMAT_1 / "run", tmp_path / "run")
+    before = sorted(out.rglob("*.parquet"))
+    outcome = ehrqa("run", INPUT / "archehr-qa.xml", "--out", out)
+    assert outcome.code == 0, outcome.stderr
+    assert "Redoing" not in outcome.stderr
+    assert sorted(out.rglob("*.parquet")) == before
+    assert holds(Run(out).to_arrow().to_pylist(), read_rows(FORMAT_1 / "answers.jsonl"))

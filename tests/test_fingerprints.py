@@ -1,0 +1,190 @@
+"""Each change redoes the first phase that it affects, and no earlier one."""
+
+import json
+
+import pytest
+
+from ehrqa.config import AnswerSettings, Settings
+from ehrqa.engines import pinning
+from ehrqa.engines.pinning import pin_models
+from ehrqa.profiles import departures, load_settings, setting_names
+from ehrqa.runs import fingerprints
+from ehrqa.runs.fingerprints import Source, fingerprint_chain
+from ehrqa.runs.folder import RunFolder
+from ehrqa.runs.manifest import PHASES
+from ehrqa.runs.materials import load_materials
+from tests.support import FORMAT_1
+
+MODEL = {
+    "engine": "tests.standin:StandIn",
+    "model": "other",
+    "revision": "abc",
+    "engine_args.quantization": "fp8",
+    "template_args.enable_thinking": True,
+}
+POOL = {
+    "device": "cpu",
+    "tensor_parallel": 4,
+    "replicas": 3,
+    "base_url": "http://127.0.0.1:1/v1",
+    "concurrency": 1,
+    "timeout": 1,
+    "retries": 1,
+    "engine_args.max_model_len": 999,
+}
+CHANGES = {
+    "prepare": {
+        "input.columns.narrative": "body",
+        "input.note_columns.text": "body",
+        "input.encoding": "cp1252",
+        "input.timezone": "Europe/Paris",
+        "input.date_format": "%d/%m/%Y",
+        "input.exclude_types": ["a"],
+        "input.exclude_security_labels": ["R"],
+        "input.sentence_budget": 9,
+        "input.fhir_base": ["https://ehr.example/fhir"],
+        "question.only": True,
+    },
+    "vote": {
+        "seed": 1,
+        "question.rewrite": "missing",
+        "question.word_limit": 9,
+        "vote.method": "one-pass",
+        "vote.samples": 9,
+        "vote.temperature": 0.5,
+        "vote.context": True,
+        "examples.count": 9,
+        "examples.shared": True,
+    }
+    | {f"classifier.{name}": value for name, value in MODEL.items()},
+    "select": {
+        "select.rule": "majority",
+        "select.mode": "strict",
+        "select.essential_votes": 3,
+        "select.supplementary_votes": 3,
+        "select.supplementary_alone": True,
+        "select.cut": 0.1,
+        "select.weights.length": 1,
+        "select.intercept": 1,
+        "answer.word_limit": 50,
+    },
+    "answer": {
+        "answer.max_evidence": 3,
+        "answer.append_citations": False,
+        "answer.temperature": 1,
+        "answer.max_tokens": 99,
+        "check.enabled": True,
+        "check.model": "other",
+        "check.revision": "abc",
+        "check.threshold": 0.9,
+    }
+    | {f"writer.{name}": value for name, value in MODEL.items()},
+    None: {
+        "examples.warn_if_shipped": False,
+        "select.fitted_for": "Llama-3.1-8B-Instruct",
+        "select.fitted_on": ["a"],
+        "check.batch_size": 1,
+        "run.shard_size": 1,
+    }
+    | {f"{role}.{name}": v for role in ("classifier", "writer") for name, v in POOL.items()},
+}
+BY_CONTENT = ("prompts", "examples.source", "examples.key", "answer.align")
+SOURCE = Source("input", is_xml=False)
+
+
+def materials(changes=None):
+    settings = load_settings("paper", {"question.rewrite": "always"} | (changes or {}))
+    return load_materials(settings, lambda _: None)
+
+
+def first_change(changed, source=SOURCE):
+    before, after = fingerprint_chain(materials(), SOURCE), fingerprint_chain(changed, source)
+    differing = [phase for phase in PHASES if before[phase] != after[phase]]
+    assert differing == list(PHASES[len(PHASES) - len(differing) :])
+    return next(iter(differing), None)
+
+
+@pytest.mark.parametrize(
+    ("phase", "name"), [(phase, name) for phase in CHANGES for name in CHANGES[phase]]
+)
+def test_a_setting(phase, name):
+    assert first_change(materials({name: CHANGES[phase][name]})) == phase
+
+
+def test_every_setting_is_tried():
+    tried = {".".join(name.split(".")[:2]) for changes in CHANGES.values() for name in changes}
+    untried = set(setting_names()) - tried - set(BY_CONTENT)
+    assert {name.partition(".")[0] for name in untried} == {"run"}
+
+
+@pytest.mark.parametrize(
+    ("template", "phase"),
+    [("classify", "vote"), ("question", "vote"), ("write", "answer"), ("revise", "answer")],
+)
+def test_a_prompt(template, phase):
+    changed = materials()
+    changed.templates[template] += "!"
+    assert first_change(changed) == phase
+
+
+def test_the_examples_the_given_answers_and_the_input():
+    fewer, aligning = materials(), materials()
+    fewer.examples.pop()
+    aligning.given_answers = {"1": {"1": "Text."}}
+    assert (first_change(fewer), first_change(aligning)) == ("vote", "answer")
+    for other in (
+        Source("other", False),
+        Source("input", False, 3),
+        Source("input", False, None, "d"),
+    ):
+        assert first_change(materials(), other) == "prepare"
+
+
+@pytest.mark.parametrize("phase", PHASES)
+def test_a_phases_logic(phase, monkeypatch):
+    before = fingerprint_chain(materials(), SOURCE)
+    versions = fingerprints.logic_versions(materials().settings, SOURCE)
+    monkeypatch.setattr(fingerprints, "logic_versions", lambda *_: versions | {phase: 9})
+    after = fingerprint_chain(materials(), SOURCE)
+    assert next(name for name in PHASES if before[name] != after[name]) == phase
+
+
+def test_a_default_that_changes_redoes_the_work():
+    class Later(AnswerSettings):
+        max_tokens: int = 300
+
+    changed = materials()
+    changed.settings = changed.settings.model_copy(update={"answer": Later()})
+    assert first_change(changed) == "answer"
+
+
+def test_the_defaults_are_those_of_format_1():
+    """Changing one changes `paper`, and every profile that names no format_version."""
+    plain = Settings.model_validate({"classifier": {"model": "a"}, "writer": {"model": "b"}})
+    assert departures(plain) == {"classifier": {"model": "a"}, "writer": {"model": "b"}}
+
+
+def test_format_1s_votes_keep_their_fingerprint(monkeypatch):
+    folder = RunFolder(FORMAT_1 / "charts")
+    chain = fingerprint_chain(
+        load_materials(folder.settings, print), Source(folder.manifest.input_digest)
+    )
+    assert [chain[phase] == folder.manifest.chain[phase] for phase in PHASES] == [True] * 3 + [
+        False
+    ]
+
+
+def test_models_are_pinned_and_a_run_keeps_its_revisions(monkeypatch, tmp_path):
+    (tmp_path / "config.json").write_text(json.dumps({"id2label": {"0": "entailment"}}))
+    monkeypatch.setattr(pinning, "check_installed", lambda _: None)
+    monkeypatch.setattr(pinning, "find_revision", lambda model, revision: revision or "newest")
+    names = {"classifier.model": "a", "writer.model": "b", "check.model": str(tmp_path)}
+    settings = load_settings("cluster", names | {"writer.revision": "named"})
+
+    pinned, revisions = pin_models(settings, {"a": "kept", "b": "older"})
+
+    assert revisions == {"a": "kept", "b": "named", str(tmp_path): "newest"}
+    assert [part.revision for part in (pinned.classifier, pinned.writer, pinned.check)] == [
+        *revisions.values()
+    ]
+    assert pin_models(load_settings("laptop"), {})[0].writer.revision == ""
