@@ -73,6 +73,7 @@ class InputSettings(Section):
     exclude_security_labels: list[str] = []
     sentence_budget: Annotated[int, Field(ge=1, le=5000)] = 200
     fhir_base: list[str] = []  # the addresses of the server that an export comes from
+    score_headings: bool = True
 
     @field_validator("encoding")
     @classmethod

@@ -60,6 +60,18 @@ class Sentence(Record):
     label: Label | None = None
     confidence: float = 0.0  # the selection rule's own score, which ranks the evidence
     selected: bool = False
+    # From raw notes only.
+    heading: str | None = None  # that it stands under, such as "STOP taking"
+    is_heading: bool = False  # and nothing more
+    unescaped: str | None = None  # the text, if an export left escapes in it
+
+    @property
+    def line(self) -> str:
+        return one_line(self.unescaped or self.text)
+
+    @property
+    def headed_line(self) -> str:
+        return f"{self.heading}: {self.line}" if self.heading else self.line
 
 
 class AnswerSentence(Record):
@@ -68,10 +80,12 @@ class AnswerSentence(Record):
     check: Check = "unchecked"
     problem: str | None = None  # the checker's code for what was wrong with the first draft
     date: str | None = None  # of a quotation from a chart that spans several days
+    heading: str | None = None  # of a quotation
 
     @property
-    def dated_text(self) -> str:
-        return f"({self.date}) {self.text}" if self.date else self.text
+    def full_text(self) -> str:
+        text = f"{self.heading}: {self.text}" if self.heading else self.text
+        return f"({self.date}) {text}" if self.date else text
 
 
 class Alignment(Record):
@@ -107,6 +121,7 @@ class Case(Record):
     warnings: list[Caveat] = Field(default_factory=list)
     unread_notes: list[UnreadNote] = Field(default_factory=list)
     sender: str | None = None  # the FHIR RelatedPerson who wrote for the patient
+    headings_scored: bool = False  # the first stage and the classifier see them
 
     @property
     def asked(self) -> str:
@@ -116,6 +131,10 @@ class Case(Record):
     @property
     def evidence(self) -> list[Sentence]:
         return [sentence for sentence in self.sentences if sentence.selected]
+
+    def scored_line(self, sentence: Sentence) -> str:
+        """The sentence that the ranker and the classifier see."""
+        return sentence.headed_line if self.headings_scored else sentence.line
 
     @property
     def is_scored(self) -> bool:
@@ -129,7 +148,7 @@ class Case(Record):
 
     @property
     def answer_text(self) -> str:
-        return " ".join(sentence.dated_text for sentence in self.answer)
+        return " ".join(sentence.full_text for sentence in self.answer)
 
     @property
     def sentences_digest(self) -> str:

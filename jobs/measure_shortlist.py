@@ -26,7 +26,7 @@ def read_filler(path: str) -> list[Note]:
             notes.append(
                 [
                     Sentence(id="", text=text[start:end], paragraph=paragraph, section=section)
-                    for start, end, paragraph, section in split_note(text)
+                    for start, end, paragraph, section, *_ in split_note(text)
                 ]
             )
     return notes

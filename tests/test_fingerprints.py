@@ -43,6 +43,7 @@ CHANGES = {
         "input.exclude_security_labels": ["R"],
         "input.sentence_budget": 9,
         "input.fhir_base": ["https://ehr.example/fhir"],
+        "input.score_headings": False,
         "question.only": True,
     },
     "vote": {
@@ -161,7 +162,11 @@ def test_a_default_that_changes_redoes_the_work():
 def test_the_defaults_are_those_of_format_1():
     """Changing one changes `paper`, and every profile that names no format_version."""
     plain = Settings.model_validate({"classifier": {"model": "a"}, "writer": {"model": "b"}})
-    assert departures(plain) == {"classifier": {"model": "a"}, "writer": {"model": "b"}}
+    assert departures(plain) == {
+        "input": {"score_headings": True},  # Sentences that come split have none.
+        "classifier": {"model": "a"},
+        "writer": {"model": "b"},
+    }
 
 
 def test_format_1s_votes_keep_their_fingerprint(monkeypatch):

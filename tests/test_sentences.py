@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ehrqa.charts.splitting.escapes import unescaped
 from ehrqa.charts.splitting.sentences import split_note
 from ehrqa.inputs.limits import MAX_SENTENCE_CHARS
 from ehrqa.records import one_line
@@ -24,7 +25,10 @@ Plan: rest
 - No lifting
 """
 PIECES = [*NOTE.split(" "), *"∯ȸ♨&ᓴ&☉ƪ\"'([])?!…\t\n\x0c\x00\u2028\xa0", "\n\n", "... ", ". ", " "]
-notes = st.lists(st.sampled_from(PIECES) | st.text(max_size=5), max_size=50).flatmap(
+PIECES += ["STOP:", "\n- ", "\n## ", " | ", "\n---\n", "**", "  ", "    ", "Mother:", "C.", "•"]
+LETTERS = st.characters(exclude_characters="\\")
+ESCAPES = ["\\.br\\", "\\.sp\\", "\\X0D0A\\", "\\H\\", "\\N\\"]
+notes = st.lists(st.sampled_from(PIECES) | st.text(LETTERS, max_size=5), max_size=50).flatmap(
     lambda pieces: st.sampled_from(["", " "]).map(lambda gap: gap.join(pieces))
 )
 
@@ -36,7 +40,11 @@ def sentences(text):
 def assert_covers(text):
     spans = split_note(text)
     pieces = [text[span.start : span.end] for span in spans]
-    assert "".join("".join(pieces).split()) == "".join(text.split())
+    assert "".join("".join(map(unescaped, pieces)).split()) == "".join(unescaped(text).split())
+    assert not any(
+        piece.startswith(mark) or piece.endswith(mark) for piece in pieces for mark in ESCAPES
+    )
+    assert all(span.heading != "" and not (span.heading and span.is_heading) for span in spans)
     assert all(piece == piece.strip() and 0 < len(piece) <= MAX_SENTENCE_CHARS for piece in pieces)
     for span, following in pairwise(spans):
         assert span.end <= following.start
@@ -83,6 +91,13 @@ def test_kinds_of_heading(heading):
         ["Take 0.5 mg q.6h. p.r.n. for pain.", "Call if it gets worse."],
         ["Continue Tylenol p.r.n.", "She may shower."],
         ["Biopsy grew H. pylori, not E. Coli.", "Start vitamin D.", "He agreed."],
+        ["Her brother has hepatitis C.", "Tenofovir was started.", "Takes Vitamin D.", "Recheck."],
+        ["Temp was 101 F.", "Cultures grew group B.", "Has C. Diff and low K.", "Repleted."],
+        [
+            "Seen by John A. Smith and Dr. J. Patel.",
+            "Spoke with K. Lee about vitamins A and D.",
+            "Stop.",
+        ],
         ["Imp: ? Tension headache.", "Any fever?", "None."],
         ['She said "it hurts."', "Exam was normal."],
         ["Height 5'7\".", "Lungs clear.", "The patient's 2\" scar healed."],
@@ -117,6 +132,11 @@ def test_a_wrapped_note_in_capitals():
 
 @given(notes)
 def test_every_character_is_in_exactly_one_span(text):
+    assert_covers(text)
+
+
+@given(st.lists(st.sampled_from([*PIECES, *8 * ESCAPES, "\\T\\"]), max_size=50).map("".join))
+def test_escapes_lie_between_spans_or_inside_one(text):
     assert_covers(text)
 
 
@@ -156,3 +176,13 @@ def test_a_huge_line_reaches_pysbd_in_short_pieces_and_about_once(monkeypatch):
     assert sentences(text) == expected
     assert max(sizes) <= 2000
     assert sum(sizes) < 1.1 * len(text)
+
+
+def test_a_short_line_inside_wrapped_prose_ends_no_sentence():
+    note = (
+        "Under sterile conditions a little cloudy fluid was taken from the\n"
+        "knee. The microscope shows\nurate crystals. The stain was clear."
+    )
+    assert "The microscope shows\nurate crystals." in [
+        note[s.start : s.end] for s in split_note(note)
+    ]

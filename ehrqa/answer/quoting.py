@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from ehrqa.records import AnswerSentence, Case, Sentence, count_words, one_line
+from ehrqa.records import AnswerSentence, Case, Sentence, count_words
 
 TOO_LONG_TO_QUOTE = "The evidence is too long to quote: see the citation."
 
@@ -19,17 +19,18 @@ def quote(case: Case, sentences: Iterable[Sentence]) -> list[AnswerSentence]:
     dated = len({sentence.date for sentence in case.sentences}) > 1
     return [
         AnswerSentence(
-            text=one_line(sentence.text),
+            text=sentence.line,
             citations=[sentence.id],
             check="verbatim",
             date=sentence.date if dated else None,
+            heading=sentence.heading,
         )
         for sentence in sentences
     ]
 
 
 def length(answer: Sequence[AnswerSentence]) -> int:
-    return count_words(sentence.dated_text for sentence in answer)
+    return count_words(sentence.full_text for sentence in answer)
 
 
 def fits(case: Case, limit: int) -> bool:

@@ -86,7 +86,7 @@ def _settle(attempt: Attempt, first_draft: set[str]) -> list[AnswerSentence]:
             return []
         cited = [s for s in attempt.case.evidence if s.id in sentence.citations]
         for quotation in quote(attempt.case, cited):
-            if all(quotation.text != earlier.text for earlier in settled):
+            if all(quotation.full_text != earlier.full_text for earlier in settled):
                 quotation.check, quotation.problem = "replaced", review.problem
                 settled.append(quotation)
     return settled

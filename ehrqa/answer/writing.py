@@ -20,7 +20,7 @@ def needs_writer(case: Case, settings: Settings) -> bool:
 
 def evidence_texts(sentences: Sequence[Sentence]) -> dict[str, str]:
     """Sentences by id, as the writer and the checker see them."""
-    return {s.id: one_line(f"({s.date}) {s.text}" if s.date else s.text) for s in sentences}
+    return {s.id: f"({s.date}) {s.headed_line}" if s.date else s.headed_line for s in sentences}
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ehrqa.charts.chart import View, day_of
 from ehrqa.charts.shortlist import shortlist
+from ehrqa.charts.splitting.escapes import unescaped
 from ehrqa.charts.splitting.sentences import Span, split_note
 from ehrqa.config import Settings
 from ehrqa.inputs.limits import screen
@@ -62,7 +63,9 @@ class CaseBuilder:
                 f"{case.question} {case.narrative}",
                 self._settings.input.sentence_budget,
             )
-            case.sentences = shortlist(query, self._split(view.notes), budget)
+            sentences = self._split(view.notes)
+            case.headings_scored = self._settings.input.score_headings
+            case.sentences = shortlist(query, sentences, budget, case.scored_line)
 
     def _split(self, notes: Sequence[Note]) -> list[Sentence]:
         sentences: list[Sentence] = []
@@ -74,13 +77,16 @@ class CaseBuilder:
             sentences += [
                 Sentence(
                     id=str(number),
-                    text=note.text[span.start : span.end],
+                    text=(text := note.text[span.start : span.end]),
                     paragraph=first_paragraph + span.paragraph,
                     note_id=note.note_id,
                     section=span.section,
                     date=date,
                     start=span.start,
                     end=span.end,
+                    heading=span.heading,
+                    is_heading=span.is_heading,
+                    unescaped=plain if (plain := unescaped(text)) != text else None,
                 )
                 for number, span in enumerate(self._spans[note.text], len(sentences) + 1)
             ]

@@ -4,8 +4,9 @@ Most of the sentences that answer a question share no word with it, but they sta
 does. So BM25 ranks passages and sections, and a sentence takes the score of those that it is in.
 """
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import groupby
+from operator import attrgetter
 
 import bm25s
 import numpy as np
@@ -13,19 +14,24 @@ import Stemmer
 from numpy.typing import NDArray
 
 from ehrqa.clinical.wording import plain
-from ehrqa.records import Sentence, one_line
+from ehrqa.records import Sentence
 
 _PASSAGE, _STRIDE = 20, 4  # in sentences
 _OWN_WEIGHT = _SECTION_WEIGHT = 0.15  # beside a passage's 1
 _LONE_SHARE = 0.1  # of the budget, for the best matches whatever surrounds them
 
 
-def shortlist(query: str, sentences: list[Sentence], budget: int) -> list[Sentence]:
+def shortlist(
+    query: str,
+    sentences: list[Sentence],
+    budget: int,
+    line: Callable[[Sentence], str] = attrgetter("line"),
+) -> list[Sentence]:
     """At most `budget` sentences, in the given order, which has the oldest note first."""
     if len(sentences) <= budget:
         return sentences
     asked, *words = bm25s.tokenize(
-        [plain(text) for text in (query, *(sentence.text for sentence in sentences))],
+        [plain(text) for text in (query, *map(line, sentences))],
         stopwords="en_plus",
         stemmer=Stemmer.Stemmer("english"),
         return_ids=False,
@@ -41,7 +47,7 @@ def shortlist(query: str, sentences: list[Sentence], budget: int) -> list[Senten
     )
 
     # The newest copy of a sentence stands for them all, wherever the best of them ranks.
-    texts = [one_line(sentence.text).casefold() for sentence in sentences]
+    texts = [line(sentence).casefold() for sentence in sentences]
     newest = {text: index for index, text in enumerate(texts)}
 
     def ranked(scores: NDArray[np.float64]) -> list[int]:

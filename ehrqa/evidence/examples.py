@@ -18,7 +18,9 @@ class Example(NamedTuple):
 
 def collect_examples(labelled: Iterable[LabelledCase]) -> list[Example]:
     return [
-        Example(one_line(item.case.asked), one_line(sentence.text), item.labels[sentence.id])
+        Example(
+            one_line(item.case.asked), item.case.scored_line(sentence), item.labels[sentence.id]
+        )
         for item in labelled
         for sentence in item.case.sentences
         if sentence.id in item.labels and sentence.text
@@ -42,7 +44,7 @@ class ExamplePool:
         if self._shared is not None:
             return self._shared
         # By text, not id: ids repeat between files, and two questions may share a note.
-        own = {one_line(sentence.text) for sentence in case.sentences}
+        own = set(map(case.scored_line, case.sentences))
         return _format(self._draw(own, case.case_id))
 
     def _draw(self, excluded: set[str], *key: str) -> list[Example]:

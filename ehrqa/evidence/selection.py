@@ -62,7 +62,8 @@ def select(case: Case, settings: SelectSettings) -> None:
     """Set each sentence's label, confidence and whether it is selected."""
     judgements = SELECTORS[settings.rule](case, settings)
     for sentence, (label, confidence) in zip(case.sentences, judgements, strict=True):
-        sentence.label = label if sentence.text else "not-relevant"
+        says_nothing = not sentence.text or (sentence.is_heading and case.headings_scored)
+        sentence.label = "not-relevant" if says_nothing else label
         sentence.confidence = confidence
     select_labelled(case, settings)
 

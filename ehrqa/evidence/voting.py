@@ -29,14 +29,14 @@ def vote_requests(
     shared = {"examples": examples.text_for(case), "question": one_line(case.asked)}
     if settings.vote.context:
         shared["narrative"] = one_line(case.narrative or case.asked)
-        shared["note"] = "\n".join(one_line(sentence.text) for sentence in case.sentences)
+        shared["note"] = "\n".join(case.scored_line(sentence) for sentence in case.sentences)
     # Rendered once: every sentence's prompt holds the same strings, but for its own part.
     parts = render(templates[vote_template(settings)], sentence=_SLOT, **shared)
     own = max(index for index, part in enumerate(parts) if _SLOT in part)
     before, after = parts[:own], parts[own + 1 :]
     return [
         Request(
-            (*before, parts[own].replace(_SLOT, one_line(sentence.text)), *after),
+            (*before, parts[own].replace(_SLOT, case.scored_line(sentence)), *after),
             seed=seed_for(settings.seed, case.case_id, sentence.id),
             temperature=settings.vote.temperature,
             choices=LABELS,

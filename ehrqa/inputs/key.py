@@ -35,6 +35,14 @@ class KeyCase(_Entry):
     answers: list[KeySentence] = []
     clinician_answer_without_citations: str | None = None
     clinician_answer_sentences: list[KeyAnswerSentence] = []
+    sentences_digest: str | None = None  # of the sentences that were labelled
+
+    def check_fits(self, case: Case) -> None:
+        if self.sentences_digest not in (None, case.sentences_digest) and not case.failure:
+            raise InputError(
+                f"the key does not match: case {self.case_id} was labelled with other sentences "
+                "than it has here; use the run that the key was made from, or label it again"
+            )
 
     @property
     def labels(self) -> dict[str, Label]:
@@ -71,6 +79,7 @@ def label_cases(cases: Iterable[Case], key: dict[str, KeyCase]) -> list[Labelled
     for case_id, entry in key.items():
         if case_id not in found:
             raise InputError(f"the key does not match: its case {case_id} is not there; {cure}")
+        entry.check_fits(found[case_id])
         if entry.answers and not entry.labels:
             raise InputError(f"the key has no relevance labels for case {case_id}; use a dev key")
         unknown = entry.labels.keys() - {sentence.id for sentence in found[case_id].sentences}

@@ -75,7 +75,7 @@ def _answer_sentence(part: AnswerSentence, sentences: dict[str, Sentence]) -> di
     return {
         "url": f"{_BASE}/StructureDefinition/answer-sentence",
         "extension": [
-            {"url": "text", "valueString": _string(part.dated_text)},
+            {"url": "text", "valueString": _string(part.full_text)},
             {"url": "check", "valueCode": part.check},
             *(_citation(sentences[citation]) for citation in part.citations),
         ],
@@ -90,6 +90,7 @@ def _citation(sentence: Sentence) -> dict[str, Any]:
         ("date", "valueDate", sentence.date),
         ("start", "valueInteger", sentence.start),
         ("end", "valueInteger", sentence.end),
+        ("heading", "valueString", _string(sentence.heading or "")),
     )
     return {"url": "citation", "extension": parts}
 

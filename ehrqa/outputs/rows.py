@@ -31,6 +31,7 @@ class Evidence(Record):
     section: str | None
     start: int | None
     end: int | None
+    heading: str | None
 
 
 class Row(Record):

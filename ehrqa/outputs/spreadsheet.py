@@ -21,7 +21,7 @@ def cells(row: dict[str, Any]) -> list[str]:
 
 def cited_lines(row: dict[str, Any]) -> list[str]:
     return [
-        f"{AnswerSentence(**sentence).dated_text} [{', '.join(sentence['citations'])}]"
+        f"{AnswerSentence(**sentence).full_text} [{', '.join(sentence['citations'])}]"
         for sentence in row["sentences"]
     ]
 
@@ -29,7 +29,8 @@ def cited_lines(row: dict[str, Any]) -> list[str]:
 def evidence_line(evidence: dict[str, Any]) -> str:
     span = None if evidence["start"] is None else "{start}-{end}".format_map(evidence)
     source = ", ".join(filter(None, [evidence["note_id"], evidence["date"], span]))
-    line = f"[{evidence['sentence_id']}] {one_line(evidence['text'])}"
+    text = ": ".join(filter(None, [evidence["heading"], one_line(evidence["text"])]))
+    line = f"[{evidence['sentence_id']}] {text}"
     return f"{line} ({source})" if source else line
 
 

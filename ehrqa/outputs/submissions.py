@@ -26,8 +26,8 @@ def _cited_lines(case: Case, seed: int) -> str:
         ids = [sentence.id for sentence in case.sentences[:10]] or ["1"]
         return _line(_text(case), [random.Random(seed_for(seed, case.case_id)).choice(ids)])
     *earlier, last = case.answer
-    lines = [_line(sentence.dated_text, sentence.citations) for sentence in earlier]
-    return "\n".join([*lines, _line(last.dated_text, last.citations + case.appended_citations)])
+    lines = [_line(sentence.full_text, sentence.citations) for sentence in earlier]
+    return "\n".join([*lines, _line(last.full_text, last.citations + case.appended_citations)])
 
 
 def _line(text: str, ids: list[str]) -> str:

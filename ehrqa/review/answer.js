@@ -63,7 +63,8 @@ function highlighter(rows) {
 function claim(kind, ids, rows, highlight, ...body) {
   const quotes = ids
     .filter((id) => rows.has(id))
-    .map((id) => rows.get(id).querySelector(".text").textContent);
+    .map((id) => [...rows.get(id).querySelectorAll(".heading, .text")])
+    .map((parts) => parts.map((part) => part.textContent).join(""));
   const properties = {
     tabIndex: 0,
     onpointerenter: () => highlight("pointer", ids),
@@ -99,6 +100,7 @@ function answerSentence(record, sentence, rows, highlight) {
       "p",
       { dir: "auto" },
       date && el("time", {}, `(${date}) `),
+      headingOf(sentence),
       el("span.text", {}, text),
       " ",
       citations.map((id) => chip(id, rows)),
@@ -111,6 +113,21 @@ function answerSentence(record, sentence, rows, highlight) {
 function warningsAbove(record) {
   return [
     record.failure && callout("bad", `Failed: ${record.failure}`, about.cures[record.failure]),
+    record.unread_notes.length > 0 &&
+      callout(
+        "warn",
+        "Unread notes",
+        el("p", {}, "These could not be read, or not in full, and may say something else."),
+        el(
+          "ul",
+          {},
+          record.unread_notes.map(({ note_id: id, date, reason }) =>
+            el("li", {}, `${id} (${date ?? "undated"}): ${reason.replaceAll("_", " ")}`),
+          ),
+        ),
+      ),
+    record.warnings.includes("proxy") &&
+      callout("warn", "Written by a proxy", "Check that the sender may see what a reply discloses."),
     record.status === "no_evidence" &&
       callout(
         "warn",

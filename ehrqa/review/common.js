@@ -21,6 +21,7 @@ function el(tagAndClasses, properties, ...children) {
 }
 
 const tag = (kind, text) => el(`span.tag.${kind}`, {}, text);
+const headingOf = ({ heading }) => heading && el("span.heading", { dir: "auto" }, `${heading}: `);
 const number = (value) => value.toLocaleString("en");
 const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const oneLine = (text) => text.replace(/\s+/g, " ").trim();

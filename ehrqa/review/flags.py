@@ -6,6 +6,8 @@ from ehrqa.records import Case, Label, Sentence
 
 # The most serious first: this order ranks the cases.
 FLAGS = {
+    "unread_notes": "Unread notes",
+    "proxy": "Written by a proxy",
     "fallback": "Fallback",
     "replaced": "Failed check",
     "missed": "Missed evidence",
@@ -31,7 +33,7 @@ def key_error(sentence: Sentence, labels: Mapping[str, Label]) -> str | None:
 
 def flags_of(case: Case, labels: Mapping[str, Label]) -> list[str]:
     if case.failure:
-        return []
+        return [flag for flag in FLAGS if flag in case.warnings]
     checks = {sentence.check for sentence in case.answer}
     errors = {key_error(sentence, labels) for sentence in case.sentences}
     raised = {
@@ -46,7 +48,7 @@ def flags_of(case: Case, labels: Mapping[str, Label]) -> list[str]:
         "shortened": case.shortened,
         "rewritten_question": case.rewritten_question,
     }
-    return [flag for flag in FLAGS if raised[flag]]
+    return [flag for flag in FLAGS if raised.get(flag) or flag in case.warnings]
 
 
 def doubt_of(case: Case, flags: list[str]) -> Doubt:

@@ -52,6 +52,7 @@ function noteRow(record, sentence, index, isCited) {
     el(
       "div.body",
       {},
+      headingOf(sentence),
       el("span.text", { dir: "auto" }, sentence.text),
       !isCited && (sentence.selected || isAppended) && unused,
       sentence.key_error && tag(sentence.key_error, about.flags[sentence.key_error]),

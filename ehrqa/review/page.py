@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ehrqa.config import EngineKind
 from ehrqa.errors import InputError
-from ehrqa.inputs.key import KeyCase, label_cases, read_key
+from ehrqa.inputs.key import KeyCase, label_cases
 from ehrqa.reasons import CURES
 from ehrqa.review.flags import FLAGS
 from ehrqa.review.scores import scores
@@ -31,7 +31,7 @@ def write_report(run: str, output: str, *, key: str | None = None, limit: int = 
     folder, file = RunFolder(run), Location.of(output)
     if not file.name.lower().endswith((".html", ".htm")) or file.is_folder():
         raise InputError(f"-o {output}: name a file that ends in .html")
-    entries = _read_labels(key) if key else {}
+    entries = _read_labels(folder, key) if key else {}
     selection = Selection(limit)
     keyed = []
     for case in folder.cases():
@@ -63,8 +63,8 @@ def write_report(run: str, output: str, *, key: str | None = None, limit: int = 
     return Written(file, len(cases), selection.statuses.total())
 
 
-def _read_labels(key: str) -> dict[str, KeyCase]:
-    entries = {case_id: entry for case_id, entry in read_key(key).items() if entry.labels}
+def _read_labels(folder: RunFolder, key: str) -> dict[str, KeyCase]:
+    entries = {case_id: entry for case_id, entry in folder.read_key(key).items() if entry.labels}
     if not entries:
         raise InputError(f"{key} has no relevance labels; use a dev key or a reviewer's")
     return entries

@@ -25,6 +25,7 @@ function keyEntry(record, labelOf) {
   return {
     case_id: record.case_id,
     answers: record.sentences.map((s) => ({ sentence_id: s.id, relevance: labelOf(s) })),
+    sentences_digest: record.sentences_digest,
   };
 }
 

@@ -65,13 +65,17 @@ def _case_data(case: Case, flags: list[str], labels: Mapping[str, Label]) -> dic
     return case.model_dump(exclude={"sentences"}, exclude_none=True) | {
         "status": case.status,
         "flags": flags,
+        "sentences_digest": case.sentences_digest,
         "in_key": bool(labels),
         "sentences": [_sentence_data(s, {} if case.failure else labels) for s in case.sentences],
     }
 
 
 def _sentence_data(sentence: Sentence, labels: Mapping[str, Label]) -> dict[str, Any]:
-    data = sentence.model_dump(exclude={"probabilities", "label_share", "start", "end"}) | {
+    data = sentence.model_dump(
+        exclude={"probabilities", "label_share", "start", "end", "unescaped"}
+    ) | {
+        "text": sentence.unescaped or sentence.text,
         "score": round(sentence.score, 3),
         "confidence": round(sentence.confidence, 3),
         "key": labels.get(sentence.id),

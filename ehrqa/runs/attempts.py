@@ -53,6 +53,7 @@ def begin_attempt(
         example_cases=materials.example_cases,
         run_id=earlier.run_id,
         logic=logic_versions(settings, source),
+        unkeyed=earlier.chain["prepare"] if earlier.format_version == 1 else earlier.unkeyed,
         reusable_votes=[
             name
             for name in alike
@@ -90,5 +91,5 @@ def keep_votes(folder: RunFolder, shard: str, cases: list[Case]) -> None:
 
 def _ballot(case: Case) -> str:
     """All of a case that its votes depend on."""
-    sentences = [(sentence.id, sentence.text) for sentence in case.sentences]
+    sentences = [(sentence.id, case.scored_line(sentence)) for sentence in case.sentences]
     return digest(case.case_id, case.question, case.narrative, sentences)

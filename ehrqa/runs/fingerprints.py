@@ -41,7 +41,7 @@ def fingerprint_chain(materials: Materials, source: Source) -> dict[Phase, str]:
     prepare = digest(
         source.digest,
         sampled,
-        _changed(settings, "input"),
+        _changed(settings, "input", *["score_headings"] * source.is_xml),
         settings.question.only,
         *_logic("prepare", settings, source),
         *filter(None, [source.documents]),

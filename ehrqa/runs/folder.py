@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from ehrqa.config import Settings
 from ehrqa.errors import InputError
+from ehrqa.inputs.key import KeyCase, read_key
 from ehrqa.profiles import stored_settings
 from ehrqa.records import Case
 from ehrqa.runs.counts import Counts
@@ -70,6 +71,16 @@ class RunFolder:
                 f"{self.root} has not finished its {phase} phase; repeat the `ehrqa run` command"
             )
         return [self.shard_file(phase, shard) for shard in shards]
+
+    def read_key(self, path: str) -> dict[str, KeyCase]:
+        """A key without digests labels the sentences as format 1 split them, if it ever did."""
+        key = read_key(path)
+        if self.manifest.unkeyed not in ("", self.manifest.chain["prepare"]):
+            files = (self.root / "prepare" / self.manifest.unkeyed).children()
+            for case in (c for f in files if f.suffix == ".parquet" for c in read_shard(f)):
+                if entry := key.get(case.case_id):
+                    entry.sentences_digest = entry.sentences_digest or case.sentences_digest
+        return key
 
     def cases(self, phase: Phase = "answer") -> Iterator[Case]:
         """Stream every case, as that phase left it."""

@@ -52,5 +52,7 @@ def load_materials(settings: Settings, warn: Callable[[str], None]) -> Materials
 def _labelled_examples(settings: ExampleSettings) -> list[LabelledCase]:
     source = Location.of(settings.source or shipped("prompts/examples/archehr-qa.xml"))
     key = settings.key or str(shipped("prompts/examples/archehr-qa_key.json"))
-    cases = RunFolder(source).cases("prepare") if source.is_folder() else read_cases(source)
-    return label_cases(cases, read_key(key))
+    if source.is_folder():
+        folder = RunFolder(source)
+        return label_cases(folder.cases("prepare"), folder.read_key(key))
+    return label_cases(read_cases(source), read_key(key))

@@ -23,7 +23,9 @@ def test_an_interrupted_run_is_finished_with_the_votes_that_it_has(cluster, tmp_
     assert outcome.code == 0, outcome.stderr
     assert "Redoing the prepare phase and any after it, as this release" in outcome.stderr
     rows, then = Run(out).to_arrow().to_pylist(), read_rows(FORMAT_1 / "exports/charts.jsonl")
-    assert holds(rows, then)
+    changed = rows.pop(4)  # Its list item now has a heading.
+    assert holds(rows, then[:4] + then[5:])
+    assert "STOP taking: - Ibuprofen" in changed["answer"]
     summary = Run(out).summary()
     assert summary["phases"]["vote"]["requests"] == summary["sentences"] - 8 - 4
     assert summary["run_id"] == run_id

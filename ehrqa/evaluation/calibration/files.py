@@ -6,7 +6,7 @@ import tomli_w
 
 from ehrqa.config import SelectSettings, Settings
 from ehrqa.errors import InputError
-from ehrqa.inputs.key import LabelledCase, label_cases, read_key
+from ehrqa.inputs.key import LabelledCase, label_cases
 from ehrqa.profiles import PROFILE_FORMAT, departures
 from ehrqa.runs.folder import RunFolder
 
@@ -25,7 +25,7 @@ def read_sample(folder: RunFolder, key_path: str) -> Sample:
     settings = folder.settings
     if settings.question.only:
         raise InputError(f"{folder.root} scored no sentences; run again without question.only")
-    key = {case_id: entry for case_id, entry in read_key(key_path).items() if entry.labels}
+    key = {case_id: entry for case_id, entry in folder.read_key(key_path).items() if entry.labels}
     if not key:
         raise InputError(f"{key_path} has no relevance labels; use a dev key")
     common, without_labels = [], 0

@@ -50,6 +50,7 @@ def check_cases(cases: Mapping[str, Case], key: Key, rules: str) -> None:
         raise InputError(f"the key does not match: the data has no case {some(absent)}; {cure}")
     for case_id, entry in key.items():
         case = cases[case_id]
+        entry.check_fits(case)
         if case.failure and not case.sentences:  # It may have lost its text on the way in.
             continue
         if rules == "2026-1":

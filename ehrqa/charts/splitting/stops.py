@@ -1,0 +1,94 @@
+"""Where sentences begin in running text.
+
+pysbd only advises on where to cut. It is slow on long text and rewrites or drops some characters,
+so it sees a short, masked copy, and every span is made from the note's own words.
+"""
+
+import re
+from itertools import accumulate
+
+import pysbd
+
+_STOP = re.compile(r"[.!?][\"'”’)\]]*$")
+_LIST_MARK = re.compile(r"[#(]?(?:\d{1,2}|[A-Za-z])\.")
+_ITEM_FOLLOWS = re.compile(r"(?<!Dr)\.$|[A-Z]{4}:$|(?i:plan|assessment):$")
+# Abbreviations that never end a sentence, and those that do only before a capital.
+_TITLE = re.compile(r"\(?(?:Drs?|Mrs?|Ms|Prof|St|vs|approx|e\.g|i\.e)\.")
+_INITIAL = re.compile(r"\(?[A-Z]\.")
+_SHORTHAND = re.compile(
+    r"\(?(?:(?:[a-z]\.){2,}|q\.?\d[\d.-]*h(?:rs?)?\.|(?:h|hrs?|tabs?|caps?|mg|mcg|ml|pt|wks?)\.)",
+    re.IGNORECASE,
+)
+# After "seen by Dr. Y." or "5 mg p.r.n.", only such a word shows that a sentence has ended.
+_OPENER = re.compile(r"The|This|There|They|He|She|His|Her|It|We|An?|Patient|Pt")
+_LETTERED = re.compile(
+    r"hep(?:atitis)?|vit(?:amins?|\.)?|(?:sero|sub)?(?:group|type)|genotype|class|grade|stage|factor"
+    r"|protein|influenza|flu|strep|part|plan|phase|zone|category|specimen|appendix|degrees?|lead"
+    r"|(?:ha?emo)(?:globin|philia)|(?:child-)?pugh|troponin|cystatin|\w+(?:cillin|[iy]cin|myxin)"
+    r"|[A-Z]\d*,",
+    re.IGNORECASE,
+)
+_SPECIES = re.compile(
+    r"(?:coli|diff(?:icile)?|pylori|aureus|flu|pneumo|albicans|auris|glabrata|aeruginosa|jejuni"
+    r"|faecium|acnes|pyogenes|viridans|vivax|falciparum|avium|cloacae|jirovecii|perfringens"
+    r"|tuberculosis|epi|\w+(?:iae|zae|oeae|alis|ilis|idis))\b",
+    re.IGNORECASE,
+)
+_BEFORE_NAME = re.compile(
+    r"by|with|to|from|per|for|and|or|of|cc|is|was|dr|doctor|nurse|surgeon|attending|resident|fellow"
+    r"|patient|pt|son|daughter|wife|husband|mother|father|sister|brother|saw|see|call|contact|thanks"
+    r"|called|paged|signed|informed|notified|consulted|\w+(?:ist|ian|er)"
+)
+_DEGREE = re.compile(r"(?:M\.?D|D\.?O|RN|NP|PA|PhD|PharmD)\b")
+_NAME_MARK = re.compile(r"\[\*\*.{0,80}?\*\*\]")
+# pysbd uses rare symbols as its own markers, backtracks on brackets and pairs stray quotes.
+_UNSAFE = re.compile(r"[^A-Za-z0-9 .,;:!?()%/-]")
+
+
+def sentence_starts(words: list[str]) -> list[int]:
+    """The indexes of the words, after the first, that begin a sentence."""
+    possible = [index for index in range(1, len(words)) if _may_start(words, index)]
+    if not possible:
+        return []
+    masked = _NAME_MARK.sub(lambda mark: "X" * len(mark[0]), " ".join(words))
+    masked = re.sub(r"([.!?])([\"'”’\]]+)(?= )", r"\2\1", masked)
+    masked = _UNSAFE.sub("X", masked)
+    advised, position = set(), 0
+    for sentence in pysbd.Segmenter().processor(masked).process():
+        if (found := masked.find(sentence.strip(), position)) >= 0:
+            position = found + len(sentence.strip())
+            advised |= {found, position + 1}
+    offsets = [0, *accumulate(len(word) + 1 for word in words)]
+    # pysbd takes every lone capital for an initial.
+    return [
+        i
+        for i in possible
+        if offsets[i] in advised or _OPENER.fullmatch(words[i]) or _INITIAL.fullmatch(words[i - 1])
+    ]
+
+
+def _may_start(words: list[str], index: int) -> bool:
+    before, word = words[index - 1], words[index]
+    # A lone "?" marks a doubt about what follows, as in "Imp: ? migraine".
+    if before == "?" or not _STOP.search(before[-4:]) or _TITLE.fullmatch(before):
+        return False
+    if _LIST_MARK.fullmatch(before) and (index == 1 or _ITEM_FOLLOWS.search(words[index - 2])):
+        return False
+    if _INITIAL.fullmatch(before):
+        return bool(_OPENER.fullmatch(word)) or _ends_in_letter(words, index - 1)
+    return word[0].isupper() or not _SHORTHAND.fullmatch(before)
+
+
+def _ends_in_letter(words: list[str], index: int) -> bool:
+    """Whether the capital at `index` ends a sentence, and is no initial of a name or a germ."""
+    earlier, before = ["", "", *words[max(index - 2, 0) : index]][-2:]
+    letter, after = words[index], words[index + 1]
+    if after[0].islower() or _SPECIES.match(after) or letter.startswith("("):
+        return False
+    in_series = before.lower() in ("and", "or", "&") and re.fullmatch(r"[A-Z]\d*,?", earlier)
+    if in_series or _LETTERED.fullmatch(before.lstrip("(")):
+        return True
+    if before[-1:].isdigit() or before in ("°", "º"):
+        return letter[0] in "CFLU" and ":" not in before and "/" not in before
+    signed = _DEGREE.match(" ".join(words[index + 2 : index + 3])) or _INITIAL.fullmatch(after)
+    return before.isalpha() and before.islower() and not (signed or _BEFORE_NAME.fullmatch(before))
