@@ -11,10 +11,11 @@ import Stemmer
 from ehrqa.clinical.quantities import quantities
 from ehrqa.records import one_line
 
-_ENTRIES = tomllib.loads(Path(__file__).with_name("glossary.toml").read_text(encoding="utf-8"))
+# The first stage ranks by `plain`, so its output must not change. Add terms to vocabulary.toml.
+ENTRIES = tomllib.loads(Path(__file__).with_name("glossary.toml").read_text(encoding="utf-8"))
 _GLOSSARY: dict[str, str] = {
-    term.capitalize(): meaning for term, meaning in _ENTRIES.items() if term.islower()
-} | _ENTRIES
+    term.capitalize(): meaning for term, meaning in ENTRIES.items() if term.islower()
+} | ENTRIES
 _TERM = re.compile(
     rf"(?<![\w'])(?:{'|'.join(map(re.escape, sorted(_GLOSSARY, key=len, reverse=True)))})(?![\w'])"
 )
@@ -118,17 +119,22 @@ def _spelled_out(acronym: str, claim: str) -> str | None:
 @lru_cache(maxsize=4096)
 def plain(text: str) -> str:
     """Spell out shorthand, and call the patient "the patient" whether it says you, he or she."""
+    text = _TERM.sub(lambda term: _GLOSSARY[term[0]], without_notation(text))
+    # Once a relative is named, "she" may no longer be the patient.
+    relative = found.start() if (found := _RELATIVE.search(text)) else len(text)
+    text = _PERSON.sub(lambda person: _third_person(person, person.start() < relative), text)
+    return text[:1].upper() + text[1:]
+
+
+def without_notation(text: str) -> str:
+    """Symbols, numeric dates and forms such as "q6h" or "x3d" in words."""
     text = one_line(text)
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
     text = re.sub(r"(?<=\d) ?([hdw])\b(?!/)", lambda span: " " + _SPANS[span[1]], text)
     for pattern in _NUMERIC_DATES:
         text = pattern.sub(_spelled_date, text)
-    text = _TERM.sub(lambda term: _GLOSSARY[term[0]], text)
-    # Once a relative is named, "she" may no longer be the patient.
-    relative = found.start() if (found := _RELATIVE.search(text)) else len(text)
-    text = _PERSON.sub(lambda person: _third_person(person, person.start() < relative), text)
-    return text[:1].upper() + text[1:]
+    return text
 
 
 def _spelled_date(date: re.Match[str]) -> str:

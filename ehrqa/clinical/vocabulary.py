@@ -1,0 +1,132 @@
+"""Shorthand and drug names: those that ship with the package, and a site's own."""
+
+import re
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated, NamedTuple
+
+from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
+
+from ehrqa.clinical.wording import ENTRIES, without_notation
+from ehrqa.errors import InputError
+
+_TOKEN = re.compile(r"[\w']+")
+_LETTERS = re.compile(r"[^\W\d_]{3,}")
+_HEADING_LEVEL = re.compile(r"(?<=\S) > (?=[^\W\d])")
+# Generic names share endings by convention, which finds drugs that are newer than our list.
+_NEW_DRUG = re.compile(
+    r"[a-z]{2,20}(?:afil|azepam|ciclib|cillin|conazole|cycline|dipine|dronate|floxacin|fungin|gepant"
+    r"|gliflozin|gliptin|glutide|[iu]mab|mycin|olol|oxetine|parib|parin|penem|platin|prazole|pril"
+    r"|sartan|setron|tinib|triptan|vastatin|[aeiou]vir|xaban)"
+)
+_Term = Annotated[str, StringConstraints(pattern=r"^\w", max_length=100)]
+_Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{3,40}$", to_lower=True)]
+
+
+class _File(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    not_drugs: list[_Name] = []
+    shorthand: dict[_Term, _Term] = {}
+    drugs: dict[_Name, list[_Name]] = {}
+
+
+class Drug(NamedTuple):
+    start: int
+    end: int
+    generics: tuple[str, ...]  # several, for the brand of a combination
+
+
+class Vocabulary:
+    def __init__(self, shorthand: Mapping[str, str], drugs: Mapping[str, tuple[str, ...]]) -> None:
+        self.shorthand = shorthand
+        self.drugs = drugs  # a name with no ingredients is known not to be a drug
+        capitalised = {term.capitalize(): to for term, to in shorthand.items() if term.islower()}
+        self._meanings = capitalised | dict(shorthand)
+        # Looking terms up by their first word is many times faster than one pattern of them all.
+        self._terms: dict[str, list[str]] = defaultdict(list)
+        for term in sorted(self._meanings, key=len, reverse=True):
+            self._terms[_TOKEN.findall(term)[0]].append(term)
+
+    def expanded(self, text: str) -> str:
+        pieces, done = [], 0
+        for token in _TOKEN.finditer(text):
+            for term in self._terms.get(token[0], ()) if token.start() >= done else ():
+                end = token.start() + len(term)
+                if text.startswith(term, token.start()) and not _TOKEN.match(text[end : end + 1]):
+                    pieces += [text[done : token.start()], self._meanings[term]]
+                    done = end
+                    break
+        return "".join([*pieces, text[done:]])
+
+    def mentions(self, text: str) -> Iterator[Drug]:
+        for word in _LETTERS.finditer(text):
+            name = word[0].lower()
+            generics = self.drugs.get(name)
+            if generics is None and len(name) > 6 and _NEW_DRUG.fullmatch(name):
+                generics = (name,)
+            if generics:
+                # One drug may have two generic names: valproic acid and valproate.
+                preferred = (same for one in generics for same in self.drugs.get(one) or (one,))
+                yield Drug(*word.span(), tuple(dict.fromkeys(preferred)))
+
+
+def _shipped(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+
+
+def _extended(base: Vocabulary, text: str) -> Vocabulary:
+    try:
+        file = _File.model_validate(tomllib.loads(text))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"the vocabulary is not valid TOML: {error}") from None
+    except ValidationError as error:
+        place = ".".join(map(str, error.errors()[0]["loc"][:2]))
+        raise InputError(
+            f"the vocabulary cannot have this {place}; it takes not_drugs = [words], "
+            '[shorthand] with TERM = "meaning", and [drugs] with word = ["generic", ...]'
+        ) from None
+    drugs: dict[str, tuple[str, ...]] = {
+        generic: (generic,) for generics in file.drugs.values() for generic in generics
+    }
+    drugs |= base.drugs
+    drugs |= {name: tuple(generics) or (name,) for name, generics in file.drugs.items()}
+    drugs |= dict.fromkeys(file.not_drugs, ())
+    return Vocabulary({**base.shorthand, **file.shorthand}, drugs)
+
+
+def _default() -> Vocabulary:
+    rows = [line.split() for line in _shipped("drugs.tsv").splitlines() if line[0] != "#"]
+    drugs = {name: tuple(ingredients) or (name,) for name, *ingredients in rows}
+    return _extended(Vocabulary(ENTRIES, drugs), _shipped("vocabulary.toml"))
+
+
+DEFAULT = _default()
+
+
+@lru_cache(maxsize=4)
+def load_vocabulary(text: str) -> Vocabulary:
+    """The default vocabulary with a site's TOML on top, whose entries win."""
+    return _extended(DEFAULT, text)
+
+
+@lru_cache(maxsize=8192)
+def spelled_out(text: str, vocabulary: Vocabulary = DEFAULT) -> str:
+    """The text on one line, with shorthand in words and generic names for brands."""
+    levels = _HEADING_LEVEL.split(text)  # That ">" is not "more than".
+    text = vocabulary.expanded(" > ".join(map(without_notation, levels)))
+    pieces, done = [], 0
+    for drug in vocabulary.mentions(text):
+        if drug.generics != (text[drug.start : drug.end].lower(),):
+            pieces += [text[done : drug.start], "-".join(drug.generics)]
+            done = drug.end
+    return "".join([*pieces, text[done:]])
+
+
+def drug_names(text: str, vocabulary: Vocabulary = DEFAULT) -> set[str]:
+    """The generic names of the drugs that a text mentions in any form."""
+    drugs = vocabulary.mentions(spelled_out(text, vocabulary))
+    return {generic for drug in drugs for generic in drug.generics}
