@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ehrqa.answer.facts import Problem, mismatch
 from ehrqa.answer.overlap import Overlap
+from ehrqa.answer.rules import Code, Problem, mismatch, unseen
 from ehrqa.clinical.wording import as_premise, plain, undated
 from ehrqa.config import CheckSettings
 from ehrqa.engines.protocol import PairModel
@@ -19,10 +19,10 @@ _TRIED_ALONE = 3  # Every try costs a model call, and is another chance to be fo
 _MOST_COMBINED = 3
 _ALIGNED_SHARE = 0.15  # of an answer sentence's words, that a note sentence must add
 
-_UNCITED = Problem("no_citation", "It cites nothing, and none of the evidence supports it.")
-_MOVED = Problem("wrong_citation", "Other sentences than those it cites support it.")
-_CONTRADICTED = Problem("contradicted", "The cited text says something different.")
-_NOT_STATED = Problem("not_stated", "It says more than the cited text does.")
+_UNCITED = Problem(Code.NO_CITATION, "It cites nothing, and none of the evidence supports it.")
+_MOVED = Problem(Code.WRONG_CITATION, "Other sentences than those it cites support it.")
+_CONTRADICTED = Problem(Code.CONTRADICTED, "The cited text says something different.")
+_NOT_STATED = Problem(Code.NOT_STATED, "It says more than the cited text does.")
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,7 @@ class Checker:
                 problems[index] = _UNCITED
             elif not _quotes(claim.text, cited):
                 premise = as_premise(cited, claim.text)
-                problems[index] = mismatch(claim.text, premise)
+                problems[index] = mismatch(claim.text, cited) or unseen(claim.text, cited)
                 if not problems[index]:
                     pairs[index] = (plain(premise), plain(claim.text))
         if pairs:

@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ehrqa.clinical.amounts import UNIT, UNITS, Amount, amounts
+
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
 fifteen sixteen seventeen eighteen nineteen"""
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
@@ -14,60 +16,30 @@ _VALUES = (
     | {word: 10 * value for value, word in enumerate(_TENS.split(), 2)}
     | {word: value for value, word in enumerate(_ORDINALS.split(), 1)}
 )
-_SPELLED = re.compile(
-    rf"\b(?:(?:{'|'.join(_TENS.split())})[ -])?(?:{'|'.join((_SMALL + ' ' + _TENS).split())})\b"
-    rf"(?: hundred\b| thousand\b)?"
+_UNDER_100 = (
+    rf"(?:(?:{'|'.join(_TENS.split())})[ -])?(?:{'|'.join((_SMALL + ' ' + _TENS).split())})\b"
 )
+_SPELLED = re.compile(rf"\b{_UNDER_100}(?: thousand\b| hundred\b(?: (?:and )?{_UNDER_100})?)?")
 _NTH = re.compile(
     rf"\b({'|'.join(_ORDINALS.split())}|\d{{1,3}}(?=st|nd|rd|th))(?:st|nd|rd|th)?"
     r" (?:hospital |postoperative )?(day|week)\b"
 )
 
-# Spellings: what is measured, and the size of the unit.
-_UNIT_TABLE: dict[str, tuple[str, float]] = {
-    "mcg ug microgram": ("mass", 0.001),
-    "mg milligram": ("mass", 1),
-    "g gm gram": ("mass", 1000),
-    "kg kilogram kilo": ("mass", 1e6),
-    "lb pound": ("pounds", 1),
-    "ml cc milliliter millilitre": ("volume", 1),
-    "liter litre": ("volume", 1000),
-    "mm millimeter millimetre": ("length", 1),
-    "cm centimeter centimetre": ("length", 10),
-    "inch inches": ("inches", 1),
-    "ft foot feet": ("feet", 1),
-    "unit iu": ("units", 1),
-    "meq milliequivalent": ("meq", 1),
-    "mmol millimole": ("mmol", 1),
-    "% percent": ("percent", 1),
-    "tablet pill capsule": ("tablets", 1),
-    "puff": ("puffs", 1),
-    "sec second": ("time", 1 / 60),
-    "min minute": ("time", 1),
-    "hour": ("time", 60),
-    "day night": ("time", 1440),
-    "week": ("time", 10080),
-    "month": ("months", 1),
-    "year": ("months", 12),
-}
-_UNITS = {name: unit for names, unit in _UNIT_TABLE.items() for name in names.split()}
-_UNIT = rf"(?P<unit>{'|'.join(sorted(_UNITS, key=len, reverse=True))})(?P<plural>s?)(?![a-z])"
-_NUMBER = r"(?:\d{1,15}(?:\.\d{1,15})?|\.\d{1,15})"
-_AMOUNT = re.compile(
-    rf"(?<![a-z\d])(?P<value>{_NUMBER})"
-    # The ends of a range share a unit: "from 20 to 80 mg".
-    rf"(?=(?:(?:-| to | or |/){_NUMBER})?[ -]?(?:more |additional |further )?{_UNIT}"
-    r"(?P<by_weight>(?:/| per )(?:kg|kilogram))?)?"
+_CLOCK = re.compile(
+    r"(?<![\d.:])(?P<hour>\d\d?)(?::(?P<minute>\d\d)|(?= ?[ap]\.?m\b)) ?(?:(?P<half>[ap])\.?m\b)?"
 )
 
 _PERIOD = r"(?:(?:a|per|each|every) |/ ?)?(?P<period>da(?:y|ily)|week|month|year)(?:ly)?\b"
-_HOURS = {"hour": 1, "day": 24, "daily": 24, "week": 168, "month": 720, "year": 8760}
 _FREQUENCY = re.compile(
-    rf"\b(?P<times>once|twice|\d{{1,2}} ?(?:times|x))[ -]?{_PERIOD}"
-    r"|\bevery (?:(?P<count>\d{1,3}|other) )?(?P<span>hour|day|week|month|year)s?\b"
-    r"|\b(?P<adverb>daily|week(?=ly)|month(?=ly)|hour(?=ly))(?:ly)?"
-    r"|\b(?:nightly|at bedtime|(?:every|each) (?:day|morning|evening|night))\b"
+    rf"\b(?P<times>once|twice|\d{{1,2}} ?(?:times|doses|x))[ -]?{_PERIOD}"
+    r"|\b(?P<pair>morning and (?:(?:at|in the|every|each) )?(?:night|evening|bedtime))\b"
+    r"|\bdaily(?= (?:dose|total|limit|max|amount))"
+    r"|\b(?:nightly|at bedtime|(?:every|each) (?:day|morning(?! and)|evening|night))\b"
+    r"|\b(?:every|each) (?:(?P<count>\d{1,3}|other)(?:(?:-| to | or )(?P<most>\d{1,3}))? ?)?"
+    r"(?P<span>min|hour|day|week|month|year)(?:ute)?s?\b"
+    r"|\b(?P<adverb>daily|annual|(?:hour|week|month|year)(?=ly))(?:ly)?"
 )
+_SPANS = {"daily": "day", "annual": "year", None: "day"}
 
 _MONTHS = [name[:3].lower() for name in calendar.month_name[1:]]
 _MONTH = (
@@ -77,7 +49,7 @@ _MONTH = (
 _DAY = r"(?P<day>3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?\b"
 _NUMERIC_MONTH = r"(?P<month>1[0-2]|0?[1-9])"
 _YEAR = r"(?P<year>(?:19|20)\d\d)\b"
-_NOT_AN_AMOUNT = rf"(?![./]\d| ?{_UNIT})"
+_NOT_AN_AMOUNT = rf"(?![./]\d| ?{UNIT})"
 _DATES = [
     re.compile(pattern)
     for pattern in (
@@ -104,13 +76,7 @@ class Date(NamedTuple):
 class Frequency(NamedTuple):
     written: str
     hours_apart: float
-
-
-class Amount(NamedTuple):
-    written: str
-    value: float
-    measure: str | None  # None for a bare number
-    size: float  # in the measure's own base unit, so that 1 g equals 1000 mg
+    loose: bool  # "Every day" and "at bedtime" do not deny a second dose.
 
 
 @dataclass(frozen=True)
@@ -127,22 +93,33 @@ def quantities(plain_text: str) -> Quantities:
     for pattern in _DATES:
         dates += map(_date, pattern.finditer(text))
         text = pattern.sub(";", text)
-    frequencies = [_frequency(match) for match in _FREQUENCY.finditer(text)]
-    amounts = [_amount(match) for match in _AMOUNT.finditer(_FREQUENCY.sub(";", text))]
-    return Quantities(dates, frequencies, amounts)
+    frequencies = [one for match in _FREQUENCY.finditer(text) for one in _frequencies(match)]
+    return Quantities(dates, frequencies, amounts(_FREQUENCY.sub(";", text)))
 
 
 def _with_digits(text: str) -> str:
     text = _NTH.sub(lambda nth: f"{_VALUES.get(nth[1], nth[1])} {nth[2]}", text)
     text = re.sub(r"\b(day|week) (\d{1,3})\b(?![./]\d)", r"\2 \1", _SPELLED.sub(_digits, text))
-    text = re.sub(r"\b(?:half(?: of)?(?: an?)?|1/2)(?= (?:tablet|pill|hour))", "0.5", text)
-    return re.sub(r"\b(for|in|within|after|about) an? (?=hour|day|week|month|year)", r"\1 1 ", text)
+    text = re.sub(r"(?<=\d) and a half\b", ".5", _CLOCK.sub(_military_time, text))
+    text = re.sub(r"\ban? (hour|day|week|month|year) and a half\b", r"1.5 \1", text)
+    text = re.sub(rf"(?:\bhalf(?: of)?(?: an?)?|\b1/2|½)(?= {UNIT})", "0.5", text)
+    return re.sub(
+        r"\b(for|in|within|after|about|than) an? (?=hour|day|week|month|year)", r"\1 1 ", text
+    )
+
+
+def _military_time(clock: re.Match[str]) -> str:
+    hour = int(clock["hour"])
+    if clock["half"]:
+        hour = hour % 12 + 12 * (clock["half"] == "p")
+    return f"{hour:02}{clock['minute'] or '00'} "
 
 
 def _digits(spelled: re.Match[str]) -> str:
-    words = re.split("[ -]", spelled[0])
-    scale = {"hundred": 100, "thousand": 1000}.get(words[-1], 1)
-    return str(scale * sum(_VALUES.get(word, 0) for word in words))
+    total = 0
+    for word in re.split("[ -]", spelled[0]):
+        total = total * {"hundred": 100, "thousand": 1000}.get(word, 1) + _VALUES.get(word, 0)
+    return str(total)
 
 
 def _date(match: re.Match[str]) -> Date:
@@ -152,18 +129,12 @@ def _date(match: re.Match[str]) -> Date:
     return Date(match[0], number, int(day) if day else None, int(year) % 100 if year else None)
 
 
-def _frequency(match: re.Match[str]) -> Frequency:
-    hours = _HOURS[match["period"] or match["span"] or match["adverb"] or "day"]
+def _frequencies(match: re.Match[str]) -> list[Frequency]:
+    """Two for a range, such as every 4 to 6 hours."""
+    span = match["period"] or match["span"] or match["adverb"]
+    hours = UNITS[_SPANS.get(span, span)].size
     count = {None: "1", "other": "2"}.get(match["count"], match["count"])
     times = {None: "1", "once": "1", "twice": "2"}.get(match["times"], match["times"])
-    return Frequency(match[0], hours * int(count) / max(1, int(times.rstrip(" timesx"))))
-
-
-def _amount(match: re.Match[str]) -> Amount:
-    value = float(match["value"])
-    if not match["unit"]:
-        return Amount(match["value"], value, None, value)
-    measure, size = _UNITS[match["unit"]]
-    per = "/kg" if match["by_weight"] else ""
-    written = f"{match['value']} {match['unit']}{match['plural']}{per}"
-    return Amount(written, value, measure + per, round(value * size, 6))
+    hours /= 2 if match["pair"] else max(1, int(times.rstrip(" timesdox")))
+    loose = not (span or match["pair"])
+    return [Frequency(match[0], hours * int(n), loose) for n in (count, match["most"]) if n]

@@ -1,0 +1,95 @@
+"""A claim, its cited texts and the question, each in the one form that the rules compare."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from ehrqa.clinical.amounts import NUMBER, UNIT
+from ehrqa.clinical.clauses import Clause, clauses
+from ehrqa.clinical.quantities import Quantities, quantities
+from ehrqa.clinical.spanish import glossed, is_spanish
+from ehrqa.clinical.vocabulary import Vocabulary, spelled_out
+from ehrqa.records import one_line
+
+_PARTS = re.compile(
+    r"(?:\((?P<date>\d{4}-\d\d-\d\d)\) )?(?:(?P<heading>[^:;]{1,300}): )?(?P<body>.*)"
+)
+_SENTENCE_END = re.compile(r"[a-z]{3}\. [A-Z]")
+_ARROW = re.compile(rf"(?<![\d./])({NUMBER}(?: ?{UNIT})?)(?= ?(?:--?>|→))")
+_FORMER = re.compile(r"\b(?:before|previous|prior|old|former|baseline|was)\b")
+_NEGATED = re.compile(r"\b(?:cannot|can't|won't)\b|n't\b|(?:(?<=\bdo)|(?<=\bdoes)|(?<=\bdid))nt\b")
+
+
+@dataclass(frozen=True)
+class Passage:
+    date: str  # of its note, or empty
+    heading: str
+    body: str
+
+    @cached_property
+    def text(self) -> str:
+        return f"{self.heading}: {self.body}" if self.heading else self.body
+
+    @cached_property
+    def quantities(self) -> Quantities:
+        return quantities(self.text)
+
+    @cached_property
+    def clauses(self) -> list[Clause]:
+        return clauses(self.body)
+
+
+@dataclass(frozen=True)
+class Reading:
+    claim: Passage
+    cited: list[Passage]
+    question: Passage
+    vocabulary: Vocabulary
+
+    @cached_property
+    def evidence(self) -> Passage:
+        """All that is cited, for the rules that do not mind where a detail stands."""
+        return Passage("", "", " ; ".join(passage.text for passage in self.cited))
+
+    def drugs(self, text: str) -> list[str]:
+        mentions = self.vocabulary.mentions(text)
+        return list(dict.fromkeys(generic for drug in mentions for generic in drug.generics))
+
+
+@lru_cache(maxsize=64)
+def read(claim: str, cited: tuple[str, ...], question: str, vocabulary: Vocabulary) -> Reading:
+    passages = [_passage(text, vocabulary) for text in cited]
+    asked = Passage("", "", _plain(question, vocabulary))
+    return Reading(_passage(claim, vocabulary), passages, asked, vocabulary)
+
+
+def _passage(text: str, vocabulary: Vocabulary) -> Passage:
+    parts = _PARTS.fullmatch(one_line(text))
+    assert parts
+    date, heading, body = parts.groups("")
+    if _SENTENCE_END.search(heading):
+        heading, body = "", f"{heading}: {body}"
+    heading, body = _plain(heading, vocabulary), _plain(body, vocabulary)
+    return Passage(date, heading, _with_former_cells(heading, body))
+
+
+def _plain(text: str, vocabulary: Vocabulary) -> str:
+    words = spelled_out(_ARROW.sub(r"from \1", text), vocabulary).lower()
+    if is_spanish(text):
+        return glossed(words)
+    return _NEGATED.sub(lambda no: {"c": "can not", "w": "will not"}.get(no[0][0], " not"), words)
+
+
+def _with_former_cells(heading: str, row: str) -> str:
+    """A table's row, with "previously" in each cell that is under Before or an earlier date."""
+    columns, cells = heading.rpartition(" > ")[2].split("|"), row.split("|")
+    if len(columns) != len(cells) or len(cells) < 3:
+        return row
+    dates = [next(iter(quantities(column).dates), None) for column in columns]
+    # Without their years, December may be before January or after it.
+    days = [(date.year, date.month, date.day or 0) if date and date.year else () for date in dates]
+    last = max(days)
+    return "|".join(
+        f" previously {cell.lstrip()}" if _FORMER.search(column) or () < day < last else cell
+        for column, cell, day in zip(columns, cells, days, strict=True)
+    )

@@ -1,0 +1,163 @@
+import json
+import time
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ehrqa.answer.rules import mismatch, unseen
+from ehrqa.clinical.vocabulary import load_vocabulary
+
+CLAIMS = Path(__file__).parents[1] / "jobs/data/claims"
+ASKED = "What should I know?"
+
+# What is cited ~ a good sentence ~ a faulty one
+PAIRS = {
+    "order_mismatch": """
+STOP taking: aspirin 81 mg take 1 daily ~ Please stop your aspirin. ~ Keep taking aspirin.
+Medications > Stopped: naproxen ~ Do not take Aleve. ~ You can take Aleve.
+NO CHANGE: Tylenol ~ Do not stop acetaminophen. ~ Acetaminophen was discontinued.
+AVOID: grapefruit, pomelo ~ Pomelo is one to avoid. ~ You can eat pomelo.
+Stop ASA, continue Coreg. ~ Stop aspirin and stay on carvedilol. ~ Stop carvedilol.
+Switched from warfarin to Eliquis. ~ Take apixaban. ~ Continue warfarin.
+Avoid EtOH on Flagyl. ~ Keep taking metronidazole. ~ Alcohol is fine.
+Start varenicline. ~ Varenicline will help you quit smoking. ~ Stop varenicline.
+Stop ibuprofen. ~ The ibuprofen you take can hurt you. ~ You may take ibuprofen.
+No driving x2 wks. ~ You can drive again in two weeks. ~ You can drive.
+Hold metformin. ~ Continue to hold metformin. ~ Restart metformin.
+ALLERGIES: penicillin ~ You are allergic to penicillin. ~ Penicillin is safe for you.
+""",
+    "status_mismatch": """
+UCx final: no growth. ~ Your culture is back. ~ We are still waiting for your culture.
+Ferritin 8. ~ Your ferritin came back at 8. ~ Your iron test is not back yet.
+TSH normal; celiac panel pending. ~ The celiac test is not back. ~ Your celiac panel was normal.
+Pending: Lyme serology ~ We will call if Lyme is positive. ~ Your Lyme test was negative.
+Blood cx NGTD. ~ No growth so far; the final is pending. ~ The final culture had no growth.
+CT normal, repeat in 1 yr. ~ The cancer has not come back. ~ Your CT result is pending.
+""",
+    "superseded": """
+Lisinopril raised from 10 mg to 20 mg. ~ You were on 10 mg. ~ Your dose is 10 mg.
+Zoloft 50 -> 100 mg. ~ It is 100 mg, up from 50 mg. ~ It was increased to 50 mg.
+Gabapentin 600 mg (was 300 mg). ~ Take 600 mg. ~ Take 300 mg.
+Labs > Test | Before | After: A1c | 9.1% | 7.4% ~ It was 9.1% before. ~ Your A1c is now 9.1%.
+Test | 1/5/24 | 3/9/24: Cr | 1.9 | 1.3 ~ It is 1.3. ~ Your latest creatinine was 1.9.
+""",
+    "person_mismatch": """
+FAMILY HISTORY: colon cancer ~ Colon cancer runs in your family. ~ You had colon cancer.
+Father MI at 52. ~ Your dad had a heart attack at 52. ~ Your heart attack was at 52.
+Mother had breast cancer. ~ You have a higher risk of breast cancer. ~ Your aunt had breast cancer.
+FHx: father ESRD, sister aneurysm ~ Your sister had an aneurysm. ~ Your father had an aneurysm.
+Family history > Mother: glaucoma ~ Your mother has glaucoma. ~ You have glaucoma.
+Echo normal. ~ Your echo was normal. ~ Your brother's echo was normal.
+""",
+    "direction_mismatch": """
+Incr lisinopril to 20 mg. ~ Lisinopril should lower your pressure. ~ Lisinopril was reduced.
+PSA rose to 6.2. ~ Your PSA went up. ~ Your PSA has gone down to 6.2.
+Vitamin D low. ~ Your vitamin D is not high. ~ Your vitamin D is high.
+""",
+    "contradicted": """
+Strep pos, flu neg. ~ Flu was negative and strep was positive. ~ You tested positive for flu.
+Denies fever, blurred vision. ~ You had no blurred vision. ~ You had fever.
+CT: diverticulitis without abscess. ~ The CT looked for an abscess. ~ The CT showed an abscess.
+ICD not indicated. ~ You don't need a defibrillator. ~ You need a defibrillator.
+Nitrite | negative | blood | present ~ There were no nitrites. ~ There was no blood.
+""",
+    "side_mismatch": """
+Stone in R kidney; L kidney normal. ~ The left kidney is normal. ~ The stone is in the left kidney.
+Pain worse on the left. ~ That's right, it hurts on the left. ~ Your right side hurts.
+""",
+    "drug_mismatch": """
+No NSAIDs; APAP ok. ~ Do not take ibuprofen. ~ Take tramadol.
+DAPT with ASA and Brilinta. ~ Take aspirin and ticagrelor. ~ Take aspirin and Plavix.
+""",
+}
+
+
+@pytest.mark.parametrize(
+    ("code", "cited", "good", "faulty"),
+    [(code, *row.split(" ~ ")) for code, rows in PAIRS.items() for row in rows.strip().split("\n")],
+)
+def test_only_the_faulty_sentence_is_rejected(code, cited, good, faulty):
+    cited = [f"(2025-02-04) {cited}"]
+    assert mismatch(good, cited, ASKED) is None
+    assert mismatch(faulty, cited, ASKED).code == code
+
+
+@pytest.mark.parametrize(
+    ("claim", "cited", "question", "code"),
+    [
+        ("Take 75 mg.", "Levothyroxine 75.", "", "unit_mismatch"),
+        ("Wait two hours.", "Avoid grapefruit.", "", "number_mismatch"),
+        ("800 mg is too much.", "Max 400 mg.", "Can I take 800 mg?", "number_mismatch"),
+        ("That is 2,000 mg a day.", "1000 mg BID", "", "number_mismatch"),
+        ("It was drawn on April 18.", "(2025-04-21) A1c 7.3", "", "date_mismatch"),
+        ("Take biotin.", "Hair will regrow.", "", "drug_mismatch"),
+        ("It is not Xarelto.", "On Eliquis.", "Is it Xarelto?", "drug_mismatch"),
+        ("Your left knee is swollen.", "Knee swollen.", "", "side_mismatch"),
+        ("Your mother has gout.", "Has gout.", "", "person_mismatch"),
+        ("Your wife had two falls.", "Wife reports two falls.", ASKED, "person_mismatch"),
+        ("Stop aspirin if you bleed.", "Continue ASA.", "", "order_mismatch"),
+        ("Take it. " * 300, "Take it.", "", "not_stated"),
+    ],
+)
+def test_a_detail_that_is_only_absent_does_not_reject(claim, cited, question, code):
+    assert mismatch(claim, [cited], question) is None
+    assert unseen(claim, [cited], question).code == code
+
+
+@pytest.mark.parametrize(
+    ("claim", "cited", "question"),
+    [
+        ("Her lithium level was 2.9.", "Li level was 2.9", "Why was lithium stopped?"),
+        ("Her lithium level was 2.9.", "Level was 2.9", "Why was lithium stopped?"),
+        ("Your mother has gout.", "Has gout.", "What is wrong with my mom's toe?"),
+        ("Your father has gout.", "Has gout.", "Son asks: what is wrong?"),
+        ("You have the variant.", "Daughter has the variant.", "Was my mother's test positive?"),
+    ],
+)
+def test_the_question_says_which_drug_and_who_writes(claim, cited, question):
+    assert mismatch(claim, [cited], question) is None
+    assert unseen(claim, [cited], question) is None
+
+
+def test_a_later_note_replaces_a_dose():
+    cited = ["(2024-01-05) Lasix 20 mg daily.", "(2024-03-01) Furosemide\n40 mg daily."]
+    assert mismatch("Take furosemide 40 mg.", cited) is None
+    assert mismatch("You were on furosemide 20 mg.", cited) is None
+    assert mismatch("Take furosemide 20 mg.", cited).code == "superseded"
+
+
+def test_a_site_s_own_drug():
+    site = load_vocabulary('drugs.zorblex = ["zorbastine"]')
+    assert mismatch("Take zorbastine.", ["STOP: Zorblex"]) is None
+    assert mismatch("Take zorbastine.", ["STOP: Zorblex"], "", site).code == "order_mismatch"
+
+
+def test_the_tuning_claims():
+    lines = (CLAIMS / "replies-tuning.jsonl").read_text(encoding="utf-8").splitlines()
+    rejected = {True: [], False: []}
+    for row in map(json.loads, lines):
+        problem = mismatch(row["claim"], row["evidence"], row["question"])
+        rejected[row["kind"] == "faithful"].append(bool(problem))
+    assert not any(rejected[True])
+    assert sum(rejected[False]) >= 0.85 * len(rejected[False])
+
+
+WORDS = """0 1 2.5 0/0 3/11 12:30 mg /0 mL L every times doses day x0 from to -> no not stop take
+left aspirin warfarin switch mother your pending final high , ; : | > ( ) and if de la ٣ İ"""
+TEXTS = st.lists(st.sampled_from(WORDS.split()) | st.text(max_size=3), max_size=14).map(" ".join)
+
+
+@given(TEXTS, st.lists(TEXTS, max_size=3), TEXTS)
+def test_any_text_gets_an_answer(claim, cited, question):
+    for problem in (mismatch(claim, cited, question), unseen(claim, cited, question)):
+        assert problem is None or problem.explanation.endswith(".")
+
+
+@pytest.mark.parametrize("piece", ["1", "1 mg/", "a: ", "no ", "stop aspirin, ", "(mother ", "| "])
+def test_a_long_hostile_text_is_read_quickly(piece):
+    started = time.process_time()
+    text = piece * (40_000 // len(piece))
+    mismatch("Take aspirin 7 mg daily, with no left pain.", [text], text)
+    assert time.process_time() - started < 15
