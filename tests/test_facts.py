@@ -36,6 +36,7 @@ from ehrqa.clinical.wording import as_premise, plain
         ("It was 1.2 mg/dL.", "CRP 12 mg/L."),
         ("It ran at 18 units per kilogram per hour.", "Heparin 18 units/kg/hr."),
         ("Your LDL was 138 mg/dL.", "LDL (mg/dL)   --   138   <100"),
+        ("Your B12 was 150 pg/mL.", "B12   150 L  pg/mL   200-900"),
         ("Use 2 liters.", "O2 2 L/min."),
         ("You lost 9 pounds.", "Down 4 kg."),
         ("Call above 100.4°F.", "Call for T > 38 C."),

@@ -34,6 +34,7 @@ Ferritin 8. ~ Your ferritin came back at 8. ~ Your iron test is not back yet.
 TSH normal; celiac panel pending. ~ The celiac test is not back. ~ Your celiac panel was normal.
 Pending: Lyme serology ~ We will call if Lyme is positive. ~ Your Lyme test was negative.
 Blood cx NGTD. ~ No growth so far; the final is pending. ~ The final culture had no growth.
+Path final: benign. ~ The biopsy is final. ~ The biopsy is preliminary.
 CT normal, repeat in 1 yr. ~ The cancer has not come back. ~ Your CT result is pending.
 """,
     "superseded": """
@@ -49,6 +50,7 @@ Father MI at 52. ~ Your dad had a heart attack at 52. ~ Your heart attack was at
 Mother had breast cancer. ~ You have a higher risk of breast cancer. ~ Your aunt had breast cancer.
 FHx: father ESRD, sister aneurysm ~ Your sister had an aneurysm. ~ Your father had an aneurysm.
 Family history > Mother: glaucoma ~ Your mother has glaucoma. ~ You have glaucoma.
+Mother reportedly has gout. ~ Your mother has gout. ~ You have gout.
 Echo normal. ~ Your echo was normal. ~ Your brother's echo was normal.
 """,
     "direction_mismatch": """
@@ -60,6 +62,7 @@ Vitamin D low. ~ Your vitamin D is not high. ~ Your vitamin D is high.
 Strep pos, flu neg. ~ Flu was negative and strep was positive. ~ You tested positive for flu.
 Denies fever, blurred vision. ~ You had no blurred vision. ~ You had fever.
 CT: diverticulitis without abscess. ~ The CT looked for an abscess. ~ The CT showed an abscess.
+No rash in the neck or groin. ~ Your neck, and your groin, were examined. ~ You had a neck rash.
 ICD not indicated. ~ You don't need a defibrillator. ~ You need a defibrillator.
 Nitrite | negative | blood | present ~ There were no nitrites. ~ There was no blood.
 """,

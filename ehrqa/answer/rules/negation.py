@@ -24,6 +24,7 @@ _HEDGES = words(
     r"|previous\w*|former\w*|initial\w*|consider\w*|discuss\w*|could|might|would|versus|vs|lack\w*"
     r"|contraindicated|allerg\w+|unchanged|discontinu\w+|remov\w+|improv\w+|control\w*|included"
 )
+_PLACE = words("in|on|at|over|from")
 _TIMED = words(r"until|once|unless|if|when|yet|anymore|longer|more than|first|again|now")
 # Denying only these denies nothing that can be matched.
 _WEAK = topic(
@@ -38,9 +39,7 @@ def denials(reading: Reading) -> Iterator[Problem]:
     if denied := _clash(cited, [reading.claim]):
         yield Problem(Code.CONTRADICTED, f'The cited text denies this: "{denied}".')
     if denied := _clash([reading.claim], cited):
-        yield Problem(
-            Code.CONTRADICTED, f'The cited text does not say "{denied}", but the opposite.'
-        )
+        yield Problem(Code.CONTRADICTED, f'The cited text says the opposite of "{denied}".')
 
 
 def _clash(denying: list[Passage], asserting: list[Passage]) -> str | None:
@@ -64,7 +63,9 @@ def _denied(passage: Passage) -> Iterator[tuple[str, frozenset[str]]]:
             yield clause.text, topic(clause.text[denial.end() :])
         elif in_list and clause.joint in ("or", "nor"):
             yield clause.text, topic(clause.text)
-        in_list = (bool(denial) and not clause.supposed) or (in_list and _is_item(clause))
+        # "No swelling in the neck or groin" does not deny the groin.
+        opens = denial and not clause.supposed and not _PLACE.search(clause.text, denial.end())
+        in_list = bool(opens) or (in_list and _is_item(clause))
 
 
 def _asserted(passage: Passage) -> Iterator[frozenset[str]]:
@@ -73,7 +74,8 @@ def _asserted(passage: Passage) -> Iterator[frozenset[str]]:
     in_list = False
     for clause, following in pairwise([*passage.clauses, None]):
         assert clause
-        in_list = bool(_HEDGES.search(clause.text)) or (in_list and _is_item(clause))
+        reached = in_list and (_is_item(clause) or clause.joint in ("or", "nor"))
+        in_list = reached or bool(_HEDGES.search(clause.text))
         if not (in_list or clause.supposed or (following and _reaches_back(following, clause))):
             yield topic(clause.text)
 

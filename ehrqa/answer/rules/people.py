@@ -41,9 +41,9 @@ _FOR_ANOTHER = words("he|she|his|her|him|behalf|asks|caregiver")
 # The relative is who has it, and not who reports it or drives the patient home.
 _OWNER = re.compile(
     r"(?:^|\(|(?<!with )\b(?:your|his|her|whose|patient's|maternal|paternal|in|history:?|that) )"
-    rf"({_KIN})s?\b(?! (?:ha[sd] |is |was )?(?:report|say|said|state|not(?:e|ic)|ask|call|present"
-    r"|here|at bedside|agree|help|dr[io]ve|br(?:ing|ought)|accompan|concern|worr|feel|think|will"
-    r"|told|inform|aware|updat|witness|found|manag|gives|request|den(?:y|ie)))"
+    rf"({_KIN})s?\b(?! (?:ha[sd] |is |was )?(?:report(?!edly)|say|said|state|not(?:e|ic)|ask|call"
+    r"|present|here|at bedside|agree|help|dr[io]ve|br(?:ing|ought)|accompan|concern|worr|feel"
+    r"|think|will|told|inform|aware|updat|witness|found|manag|gives|request|den(?:y|ie)))"
 )
 _FAMILY_HISTORY = re.compile(r"\bfamily (?:medical )?history\b|(?:^|> )family$")
 _THEMSELVES = words("patient|you|own|self|personal|personally|herself|himself")
@@ -85,7 +85,7 @@ def _given_to_relative(who: str, other: str, reading: Reading) -> Iterator[Probl
     asked, signed = _relatives(question), _signed(question)
     # In a reply to a relative, "your mother" is the patient.
     if signed:
-        is_patient = who in asked - signed or bool(signed & _WRITERS.get(who, {who}))
+        is_patient = who in (asked - signed or {one for one in _WRITERS if signed & _WRITERS[one]})
     else:
         is_patient = who in asked or (not asked and bool(_FOR_ANOTHER.search(question)))
     if other != _PATIENT or (" own " in cited and not signed):

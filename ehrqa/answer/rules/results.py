@@ -23,6 +23,7 @@ _TEST = words(
     r"|panel|reports?|scans?|stud(?:y|ies)|read|yet|came back|waiting|awaiting"
 )
 _PRELIMINARY = words("preliminary|to date|so far")
+_CALLED_FINAL = words("final(?=[:.,]|$)|finalized")
 _AHEAD = words(r"order(?:ed)?|sent|send|will|expect\w{0,2}|scheduled?|repeat|recheck|plan|to be")
 _IS_PENDING = Problem(Code.STATUS, "The cited text says that this result is not final.")
 _IS_BACK = Problem(Code.STATUS, "The cited text says that this result has come back.")
@@ -35,6 +36,9 @@ def results(reading: Reading) -> Iterator[Problem]:
         if "final" in claim.text and "final" not in cited.text and not hedged:
             yield _IS_PENDING
         return
+    finalized = _CALLED_FINAL.search(cited.text) and not _waits(cited)
+    if finalized and ("preliminary" in claim.text or (_waits(claim) and "final" in claim.text)):
+        yield _IS_BACK
     if not _waits(claim) and not _waits(cited):
         return
     for said, _ in clashes(reading, Axis(_is_final, without(_PENDING, _FINAL), lists=True)):
