@@ -73,7 +73,6 @@ class InputSettings(Section):
     exclude_security_labels: list[str] = []
     sentence_budget: Annotated[int, Field(ge=1, le=5000)] = 200
     fhir_base: list[str] = []  # the addresses of the server that an export comes from
-    score_headings: bool = True
 
     @field_validator("encoding")
     @classmethod
@@ -103,10 +102,30 @@ class InputSettings(Section):
         return name
 
 
+class ChartSettings(Section):
+    """For cases that are made from raw notes."""
+
+    headings: bool = True
+    follow_changes: bool = False
+    rank: bool = False  # by the encoder and select.chart, in place of the cross-encoder
+
+
+class RouteSettings(Section):
+    enabled: bool = False
+    urgent_cut: Share = 0.3
+    no_draft_cut: Share = 0.7
+
+
+class EncoderSettings(Section):
+    model: str = "sentence-transformers/all-MiniLM-L6-v2"
+    revision: str = ""
+
+
 class QuestionSettings(Section):
     rewrite: Literal["never", "missing", "always"] = "never"
     word_limit: Count = 15
     only: bool = False
+    split: bool = False
 
     @model_validator(mode="after")
     def _only_needs_rewriting(self) -> Self:
@@ -189,6 +208,17 @@ class ExampleSettings(Section):
         return self
 
 
+class RankSettings(Section):
+    """Two logistic models: which sentences answer a question, and whether any does."""
+
+    weights: dict[str, float] = {}
+    intercept: float = 0.0
+    near_best: Share = 0.1
+    draft_weights: dict[str, float] = {}
+    draft_intercept: float = 0.0
+    draft_cut: Share = 0.5
+
+
 class SelectSettings(Section):
     rule: Rule = "thresholds"
     mode: Literal["strict", "lenient"] = "lenient"
@@ -200,6 +230,7 @@ class SelectSettings(Section):
     intercept: float = 0.0
     fitted_for: str = ""  # the classifier model that a fitted profile belongs to
     fitted_on: list[str] = []  # content digests of the cases that it was fitted on
+    chart: RankSettings = RankSettings()
 
 
 class AnswerSettings(Section):
@@ -209,6 +240,8 @@ class AnswerSettings(Section):
     temperature: Annotated[float, Field(ge=0, le=2)] = 0.0
     max_tokens: Count = 256
     align: str = ""  # a 2026 key whose answers are aligned to the notes
+    voice: Literal["clinician", "patient"] = "clinician"
+    sensitive: str = ""  # a file of terms, or "shipped"
 
 
 class CheckSettings(Section):
@@ -244,6 +277,9 @@ class Settings(Section):
     answer: AnswerSettings = AnswerSettings()
     check: CheckSettings = CheckSettings()
     run: RunSettings = RunSettings()
+    chart: ChartSettings = ChartSettings()
+    route: RouteSettings = RouteSettings()
+    encoder: EncoderSettings = EncoderSettings()
 
     @property
     def casts_votes(self) -> bool:
@@ -260,18 +296,25 @@ class Settings(Section):
         return (first.identity, first.base_url) == (second.identity, second.base_url)
 
     @property
+    def ranks_charts(self) -> bool:
+        return self.chart.rank and not self.casts_votes
+
+    @property
+    def uses_encoder(self) -> bool:
+        return self.ranks_charts or (self.route.enabled and not self.casts_votes)
+
+    @property
     def uses_checker(self) -> bool:
         return self.check.enabled or bool(self.answer.align)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        for name, model, own in (
-            ("classifier", self.classifier, EngineKind.CROSS_ENCODER),
-            ("writer", self.writer, EngineKind.NONE),
+        for name, model, own, others in (
+            ("classifier", self.classifier, EngineKind.CROSS_ENCODER, EngineKind.NONE),
+            ("writer", self.writer, EngineKind.NONE, EngineKind.CROSS_ENCODER),
         ):
-            if (
-                model.kind not in (EngineKind.VLLM, EngineKind.OPENAI, own)
-                and ":" not in model.engine
+            if model.kind is others or (
+                model.kind is EngineKind.CUSTOM and ":" not in model.engine
             ):
                 raise ValueError(f"{name}.engine must be vllm, openai or {own}")
         select = self.select

@@ -14,6 +14,7 @@ from ehrqa.errors import InputError
 from ehrqa.storage import Location, shipped
 
 PROFILE_FORMAT = 2
+_OWN_RULE = {"rule", "cut", "weights", "intercept", "fitted_for"}
 _FITTED = {"weights", "intercept", "fitted_for", "fitted_on"}
 
 
@@ -23,7 +24,9 @@ def load_settings(profile: str = "laptop", overrides: Mapping[str, Any] | None =
     for key, value in (overrides or {}).items():
         for name in reversed(key.split(".")):
             value = {name: value}
-        values = _merge(values, value)
+        values = _build_on(values, value)
+    if "chart.rank" in (overrides or {}):
+        values = _merge(values, {"chart": {"rank": (overrides or {})["chart.rank"]}})
     try:
         return Settings.model_validate(values)
     except ValidationError as error:
@@ -33,6 +36,24 @@ def load_settings(profile: str = "laptop", overrides: Mapping[str, Any] | None =
 def stored_settings(values: dict[str, Any]) -> Settings:
     """A run's own. A setting that was added since takes the value that behaves as before."""
     return Settings.model_validate(_merge(_baseline(), values))
+
+
+def applicable(settings: Settings, *, messages: bool, charts: bool) -> Settings:
+    """Without what concerns patients' messages or raw notes, where the input has none.
+
+    Such a run then keeps its prompts and its fingerprints.
+    """
+    unused = [
+        *([] if messages else ["route", "question.split", "answer.voice"]),
+        *([] if charts else ["chart", "select.chart"]),
+        *([] if messages or charts else ["answer.sensitive"]),
+    ]
+    values = settings.model_dump()
+    for name in unused:
+        section, _, key = name.partition(".")
+        usual = _baseline()[section]
+        values[section] = values[section] | {key: usual[key]} if key else usual
+    return Settings.model_validate(values)
 
 
 def departures(settings: Settings) -> dict[str, Any]:
@@ -85,7 +106,7 @@ def _read_profile(profile: str) -> dict[str, Any]:
     if base := values.pop("extends", None):
         # Weights belong with the features and the first stage that they were fitted on.
         folder = "jobs/profiles/frozen/format-1" if version == 1 else "jobs/profiles"
-        values = _merge(_read_shipped(str(base), folder), values)
+        values = _build_on(_read_shipped(str(base), folder), values)
     is_complete = values.keys() >= {"classifier", "writer"}
     return _merge(_baseline(), values) if version and is_complete else values
 
@@ -97,6 +118,7 @@ def _read_shipped(name: str, folder: str) -> dict[str, Any]:
             f"no profile named {name}: choose {', '.join(sorted(known))} or a .toml file"
         )
     values = _read_toml(known[name])
+    values.pop("format_version", None)
     base = values.pop("extends", None)
     return _merge(_read_shipped(base, folder), values) if base else values
 
@@ -106,6 +128,14 @@ def _read_toml(path: str | Path) -> dict[str, Any]:
         return tomllib.loads(Location.of(path).read_text())
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}") from None
+
+
+def _build_on(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """Whoever sets a rule or its numbers means them for charts too, unless they say otherwise."""
+    select = changes.get("select")
+    if isinstance(select, dict) and select.keys() & _OWN_RULE and "chart" not in select:
+        base = _merge(base, {"chart": {"rank": False}})
+    return _merge(base, changes)
 
 
 def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

@@ -83,5 +83,5 @@ CURES: dict[Reason, str] = {
     Reason.PROMPT_TOO_LONG: "Raise the model's max_model_len, then use --retry-failed.",
     Reason.NO_LABEL: "The model did not reply with a label; try another model or prompt.",
     Reason.ENGINE_ERROR: "The model gave no reply; use --retry-failed.",
-    Reason.INTERNAL_ERROR: "ehrqa hit an error on this case; Ray's worker log says where.",
+    Reason.INTERNAL_ERROR: "ehrqa hit an error on this case; its log says where.",
 }

@@ -35,6 +35,17 @@ class Caveat(StrEnum):
 
     UNREAD_NOTES = "unread_notes"
     PROXY = "proxy"
+    NOT_ENGLISH = "not_english"
+    NOTES_DISAGREE = "notes_disagree"
+    SENSITIVE = "sensitive"
+    TEXT_DROPPED = "text_dropped"
+
+
+class Route(StrEnum):
+    URGENT = "urgent"
+    CLINICAL = "clinical"
+    ADMINISTRATIVE = "administrative"
+    NO_REPLY = "no_reply"
 
 
 class Record(BaseModel):
@@ -64,6 +75,11 @@ class Sentence(Record):
     heading: str | None = None  # that it stands under, such as "STOP taking"
     is_heading: bool = False  # and nothing more
     unescaped: str | None = None  # the text, if an export left escapes in it
+    copied_from: str | None = None  # the date of an earlier note that has the same words
+    outdated_by: str | None = None  # the sentence that gives its drug's newest order
+    disputed_by: str | None = None  # one that says otherwise, and is not known to be older or newer
+    features: list[list[float]] | None = None  # for the chart ranker: a row for each question
+    answers: list[int] = Field(default_factory=list)  # places in the case's `asks`
 
     @property
     def line(self) -> str:
@@ -122,6 +138,10 @@ class Case(Record):
     unread_notes: list[UnreadNote] = Field(default_factory=list)
     sender: str | None = None  # the FHIR RelatedPerson who wrote for the patient
     headings_scored: bool = False  # the first stage and the classifier see them
+    route: Route | None = None
+    urgent_words: str | None = None  # the part of the message that made it urgent
+    asks: list[str] = Field(default_factory=list)  # the message's questions
+    unanswered: list[str] = Field(default_factory=list)
 
     @property
     def asked(self) -> str:
@@ -131,6 +151,17 @@ class Case(Record):
     @property
     def evidence(self) -> list[Sentence]:
         return [sentence for sentence in self.sentences if sentence.selected]
+
+    @property
+    def wants_draft(self) -> bool:
+        return not self.failure and self.route in (None, Route.CLINICAL)
+
+    @property
+    def is_ranked(self) -> bool:
+        return any(sentence.features for sentence in self.sentences)
+
+    def warn(self, caveat: Caveat) -> None:
+        self.warnings = list(dict.fromkeys([*self.warnings, caveat]))
 
     def scored_line(self, sentence: Sentence) -> str:
         """The sentence that the ranker and the classifier see."""

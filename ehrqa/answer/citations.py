@@ -23,6 +23,7 @@ _ABBREVIATION = re.compile(r"(?:\b(?:Dr|Mr|Mrs|Ms|St|vs|approx|No)|\b[A-Za-z])\.
 class Draft:
     sentences: list[AnswerSentence]  # one whose ids were all dropped has no citations
     dropped_ids: int
+    uncited: list[str]
 
 
 def read_draft(reply: str, evidence: Mapping[str, str], *, cut: bool = False) -> Draft:
@@ -52,6 +53,7 @@ def read_draft(reply: str, evidence: Mapping[str, str], *, cut: bool = False) ->
             for text, ids in kept.items()
         ],
         dropped_ids=len({i for ids in cited for i in ids} - evidence.keys()),
+        uncited=[text for text, ids in sentences if not ids and re.search(r"\w", text)],
     )
 
 

@@ -8,10 +8,12 @@ TOO_LONG_TO_QUOTE = "The evidence is too long to quote: see the citation."
 
 
 def best_first(evidence: Iterable[Sentence]) -> list[Sentence]:
-    """Of equals, the newest comes first."""
-    return sorted(
+    """Each question's best comes first, and of equals the newest."""
+    ranked = sorted(
         evidence, key=lambda s: (s.label == "essential", s.confidence, s.date or ""), reverse=True
     )
+    leaders = {place: sentence.id for sentence in reversed(ranked) for place in sentence.answers}
+    return sorted(ranked, key=lambda sentence: sentence.id not in leaders.values())
 
 
 def quote(case: Case, sentences: Iterable[Sentence]) -> list[AnswerSentence]:

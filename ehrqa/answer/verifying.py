@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from ehrqa.answer.checker import Checker, Claim, Review
 from ehrqa.answer.quoting import length, quote
+from ehrqa.answer.signals import Signals
 from ehrqa.prompting import Prompt, render
 from ehrqa.records import AnswerSentence, Case, Verdict
 
@@ -21,6 +22,7 @@ class Attempt:
     sentences: list[AnswerSentence] = field(default_factory=list)
     reviews: dict[str, Review] = field(default_factory=dict)  # by sentence text
     problem: str | None = None  # what made the first draft need a rewrite
+    signals: Signals | None = None  # for a reply to a patient
 
 
 def verify(

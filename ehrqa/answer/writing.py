@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ehrqa.answer.checker import Checker
-from ehrqa.answer.citations import read_draft
 from ehrqa.answer.quoting import best_first, fits, length, quote_best
+from ehrqa.answer.replying import apply_signals, read_reply, reply_prompt, withholds
+from ehrqa.answer.signals import Signals
 from ehrqa.answer.verifying import Attempt, verify
 from ehrqa.config import Settings
 from ehrqa.engines.protocol import Engine, Request
@@ -14,8 +15,16 @@ from ehrqa.prompting import Prompt, render
 from ehrqa.records import AnswerSentence, Case, Sentence, one_line
 
 
+def is_reply(case: Case, settings: Settings) -> bool:
+    """Whether the writer addresses the message's sender."""
+    return settings.answer.voice == "patient" and bool(case.narrative)
+
+
 def needs_writer(case: Case, settings: Settings) -> bool:
-    return settings.has_writer and not case.failure and not fits(case, settings.answer.word_limit)
+    """Quoted shorthand is no reply to a patient, so that is written however short it is."""
+    if not (settings.has_writer and case.wants_draft and case.evidence):
+        return False
+    return is_reply(case, settings) or not fits(case, settings.answer.word_limit)
 
 
 def evidence_texts(sentences: Sequence[Sentence]) -> dict[str, str]:
@@ -49,17 +58,25 @@ class Writer:
         attempts = [self.first_attempt(case) for case in cases]
         self._write(attempts)
         if self.checker:
-            usable = [attempt for attempt in attempts if attempt.sentences]
+            usable = [
+                attempt for attempt in attempts if attempt.sentences and not withholds(attempt)
+            ]
             verify(usable, self.checker, self._write, self.templates["revise"], limit)
         for attempt in attempts:
-            if not attempt.case.failure:
+            if not (attempt.case.failure or withholds(attempt)):
                 _store(attempt, limit)
+            apply_signals(attempt)
 
     def first_attempt(self, case: Case) -> Attempt:
         best = {
             s.id for s in best_first(case.evidence)[: self.settings.answer.max_evidence or None]
         }
         evidence = evidence_texts([s for s in case.evidence if s.id in best])
+        if is_reply(case, self.settings):
+            prompt = reply_prompt(
+                self.templates["reply"], case, evidence, self.settings.answer.word_limit
+            )
+            return Attempt(case, evidence, prompt, signals=Signals())
         prompt = render(
             self.templates["write"],
             word_limit=str(self.settings.answer.word_limit),
@@ -85,7 +102,7 @@ class Writer:
         for attempt, reply in zip(attempts, replies, strict=True):
             if reply.failure and not attempt.sentences:
                 attempt.case.failure = reply.failure
-            draft = read_draft(reply.text, attempt.evidence, cut=reply.cut)
+            draft = read_reply(reply, attempt)
             attempt.case.dropped_citations += draft.dropped_ids
             attempt.sentences = draft.sentences or attempt.sentences
 

@@ -1,8 +1,11 @@
 """A message and one patient's notes as a case."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from datetime import date
 from itertools import combinations
 from typing import Any
+
+import numpy as np
 
 from ehrqa.charts.identity import patient_key
 from ehrqa.charts.join import Group, join_in_memory
@@ -10,7 +13,7 @@ from ehrqa.config import InputSettings, Settings
 from ehrqa.errors import InputError
 from ehrqa.inputs.files import NoteFiles, find_notes
 from ehrqa.inputs.note_files import refuse_exclusions
-from ehrqa.inputs.sources import Found, Needs, Note, Question
+from ehrqa.inputs.sources import Found, Needs, Note, Question, Skipped
 from ehrqa.inputs.tables.notes import OnePatient, note_columns, read_note
 from ehrqa.inputs.tables.questions import read_question
 from ehrqa.inputs.tables.rows import Row, object_rows
@@ -24,8 +27,8 @@ _WHOEVER = "\0"  # No real id holds it.
 def read_message(
     message: object, case_id: object, asked_at: object, patient_id: object, settings: Settings
 ) -> Question:
-    values = {"narrative": message, "asked_at": asked_at, "patient_id": patient_id}
-    values["case_id"] = "ask" if case_id is None else case_id
+    values = {"narrative": message, "asked_at": _plain(asked_at), "patient_id": patient_id}
+    values["case_id"] = "ask" if case_id is None else _plain(case_id)
     question = read_question(Row(Location("", "the message"), 1, values, ()), settings.input)
     if question.problem:
         raise InputError(question.problem.partition(": ")[2])
@@ -34,12 +37,13 @@ def read_message(
 
 def notes_in_rows(rows: Iterable[Mapping[str, Any]], settings: Settings) -> Group:
     """They never name files: these rows may come from anyone."""
-    given = [] if isinstance(rows, str | Mapping) else list(rows)
-    if isinstance(rows, str | Mapping) or not all(isinstance(row, Mapping) for row in given):
+    given = list(rows) if isinstance(rows, Iterable) else [rows]
+    if not all(isinstance(row, Mapping) for row in given):
         raise InputError('give notes as a list of rows, such as [{"note_id": "1", "text": "..."}]')
     refuse_exclusions(_GIVEN, settings.input, "exclude_security_labels")
     own = _one_patient(settings, path="")
-    read = list(object_rows(_GIVEN, enumerate(given, 1), note_columns(own)))
+    plain = ({str(name): _plain(value) for name, value in row.items()} for row in given)
+    read = list(object_rows(_GIVEN, enumerate(plain, 1), note_columns(own)))
     return lambda needs: (read_note(row, own, needs) for row in read)
 
 
@@ -57,13 +61,24 @@ def case_of(question: Question, notes: Group, settings: Settings) -> Case:
     return case.model_copy(update={"patient_id": None}) if case.patient_id == _WHOEVER else case
 
 
+def _plain(value: Any) -> Any:
+    """NumPy's and pandas' values as Python's. NaT is not equal to itself."""
+    value = value.item() if isinstance(value, np.generic) else value
+    return None if isinstance(value, date) and value != value else value
+
+
 def _one_patient(settings: Settings, **mapping: str) -> InputSettings:
     columns = settings.input.note_columns | mapping
+    if columns.get("patient_id") == "":  # In a batch a note_id then picks the note. Here none does.
+        del columns["patient_id"]
     return OnePatient.model_validate(settings.input.model_dump() | {"note_columns": columns})
 
 
 def _only_patient(notes: Group) -> str:
     found = notes(lambda note: isinstance(note, Note) and not (note.patient_id or note.version))
+    found = list(found)
+    if any(isinstance(one, Skipped) and one.reason.is_gap for one in found):
+        raise InputError("a note cannot be read as far as its ids, so it is unclear whose it is")
     live = [
         note for note in found if isinstance(note, Note) and (note.patient_id or not note.left_out)
     ]

@@ -11,7 +11,8 @@ from ehrqa.engines.together import place_together
 from ehrqa.outputs.rows import answer_row
 from ehrqa.records import Case
 from ehrqa.runs.materials import load_materials
-from ehrqa.stages.steps import quote_stage, select_stage, vote_stage, write_stage
+from ehrqa.stages.steps import quote_stage, select_stage, write_stage
+from ehrqa.stages.voting import vote_stage
 
 
 class Desk:

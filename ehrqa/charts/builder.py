@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ehrqa.charts.chart import View, day_of
+from ehrqa.charts.currency import mark_outdated
 from ehrqa.charts.shortlist import shortlist
 from ehrqa.charts.splitting.escapes import unescaped
 from ehrqa.charts.splitting.sentences import Span, split_note
@@ -18,6 +19,7 @@ class CaseBuilder:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._spans: dict[str, list[Span]] = {}  # by text, so that a note is split once
+        self._last: tuple[Sequence[Note], list[Sentence]] = [], []
 
     def build(self, record: Question | Case, view: View | None = None) -> Case:
         """Without a view, a question has only the text that it brings."""
@@ -63,9 +65,20 @@ class CaseBuilder:
                 f"{case.question} {case.narrative}",
                 self._settings.input.sentence_budget,
             )
-            sentences = self._split(view.notes)
-            case.headings_scored = self._settings.input.score_headings
-            case.sentences = shortlist(query, sentences, budget, case.scored_line)
+            sentences = self._sentences(view.notes)
+            case.headings_scored = self._settings.chart.headings
+            kept = shortlist(query, sentences, budget, case.scored_line)
+            # A sentence that a later one overrules is never left without it.
+            ids = {id_ for s in kept for id_ in (s.id, s.outdated_by, s.disputed_by)}
+            case.sentences = [s.model_copy() for s in sentences if s.id in ids]
+
+    def _sentences(self, notes: Sequence[Note]) -> list[Sentence]:
+        """Questions that see the same notes, one after another, share the work."""
+        if notes != self._last[0]:
+            self._last = notes, self._split(notes)
+            if self._settings.chart.follow_changes:
+                mark_outdated(self._last[1])
+        return self._last[1]
 
     def _split(self, notes: Sequence[Note]) -> list[Sentence]:
         sentences: list[Sentence] = []

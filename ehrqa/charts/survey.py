@@ -28,6 +28,8 @@ class Survey:
     cases: int = 0
     has_raw_text: bool = False  # some notes have yet to be split into sentences
     has_sentences: bool = False
+    messages: int = 0  # questions with a narrative
+    bare_questions: int = 0
     skipped: Counter[Skip] = field(default_factory=Counter)
     sampled: set[str] | None = None
     problems: list[str] = field(default_factory=list)  # of the first few unreadable rows
@@ -116,6 +118,8 @@ def _read_through(survey: Survey) -> set[str]:
             ids.add(record.case_id)
         survey.has_sentences |= bool(record.sentences)
         if isinstance(record, Question) and not record.left_out:
+            survey.messages += bool(record.narrative)
+            survey.bare_questions += bool(record.question and not record.narrative)
             survey.has_raw_text |= bool(record.note or survey.note_files)
             if record.problem and len(survey.problems) < _PROBLEMS_SHOWN:
                 survey.problems.append(record.problem)

@@ -17,6 +17,7 @@ _RULES = {
     "thresholds": "vote thresholds",
     "probability": "cut on probability",
     "context": "context model",
+    "chart": "chart ranker",
 }
 
 
@@ -67,6 +68,7 @@ def calibrate(run: str, key: str, out: str, target_recall: float | None, as_json
             "cases": result.cases,
             "groups": result.groups,
             "left_out": sample.left_out,
+            "drafts": result.drafts,
         }
         click.echo(json.dumps(report, indent=2))
     else:
@@ -91,6 +93,12 @@ def _summary(result: "Calibration", target_recall: float | None) -> str:
     ]
     if target_recall is not None:
         lines.append(f"Expected recall: {expected.recall:.1f} (target: {100 * target_recall:g}).")
+    lines.append(
+        "Drafts: {right} right and {wrong} wrong. Withheld: {withheld_rightly} that the notes do "
+        "not answer, and {withheld_wrongly} that they do.".format(
+            **{str(k): n for k, n in result.drafts.items()}
+        )
+    )
     return "\n".join([*lines, _verdict(result)])
 
 

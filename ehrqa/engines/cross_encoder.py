@@ -1,12 +1,13 @@
 """A model that scores pairs of texts: the reranker, and the citation checker's entailment model."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, logging
+
+from ehrqa.engines.threads import threads
 
 MAX_TOKENS = 512
 logging.disable_progress_bar()
@@ -23,13 +24,13 @@ class CrossEncoder:
         self._model.eval().to("cuda" if gpu and torch.cuda.is_available() else "cpu")
         self._batch_size = batch_size
         # One thread: fast tokenizers are not thread-safe, and torch keeps a pool per caller.
-        self._thread = ThreadPoolExecutor(1)
+        self._thread = threads(1)
         names = self._model.config.id2label
         self.labels: list[str] = [names[index].lower() for index in range(len(names))]
 
     def logits(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float64]:
         """One row per pair and one column per label. A pair is cut at 512 tokens."""
-        return self._thread.submit(self._logits, pairs).result()
+        return self._thread().submit(self._logits, pairs).result()
 
     def _logits(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float64]:
         logits = np.zeros((len(pairs), len(self.labels)))

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 
 from ehrqa.config import EngineKind, ModelSettings
 from ehrqa.engines.findings import library_words
-from ehrqa.engines.protocol import Engine, PairModel
+from ehrqa.engines.protocol import Encoder, Engine, PairModel
 from ehrqa.engines.vllm_start import prepare_environment
 from ehrqa.errors import InputError, RunError, require
 
@@ -59,6 +59,13 @@ def load_pair_model(model: str, revision: str, *, gpu: bool, batch_size: int = 3
         from ehrqa.engines.cross_encoder import CrossEncoder
 
         return CrossEncoder(model, revision, gpu=gpu, batch_size=batch_size)
+
+
+def load_encoder(model: str, revision: str, *, gpu: bool) -> Encoder:
+    with _loading(model):
+        from ehrqa.engines.encoder import SentenceEncoder
+
+        return SentenceEncoder(model, revision, gpu=gpu)
 
 
 @contextmanager

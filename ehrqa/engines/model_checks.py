@@ -27,6 +27,9 @@ def check_model(role: Role, settings: Settings) -> list[Finding]:
     elif model.kind is EngineKind.CROSS_ENCODER:
         check = partial(_small_model, model.model, model.revision)
         findings = [attempt(role, "files", check, _FETCH_AGAIN)]
+    if role == "classifier" and settings.uses_encoder:
+        check = partial(_small_model, settings.encoder.model, settings.encoder.revision)
+        findings = [*findings, attempt("encoder", "files", check, _FETCH_AGAIN)]
     if role == "writer" and settings.uses_checker:
         check = partial(_small_model, settings.check.model, settings.check.revision)
         findings = [*findings, attempt("checker", "files", check, _FETCH_AGAIN)]

@@ -5,7 +5,6 @@ import math
 import os
 import re
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import openai
@@ -16,6 +15,7 @@ from ehrqa.engines.openai_bodies import Completion, read_completion
 from ehrqa.engines.openai_dialect import Dialect, Options, is_too_long
 from ehrqa.engines.protocol import Reply, Request
 from ehrqa.engines.thinking import without_thinking
+from ehrqa.engines.threads import threads
 from ehrqa.errors import RunError
 from ehrqa.reasons import Reason
 
@@ -45,13 +45,13 @@ class OpenAIEngine:
             max_retries=settings.retries,
         )
         self._settings = settings
-        self._threads = ThreadPoolExecutor(settings.concurrency)
+        self._threads = threads(settings.concurrency)
         self._dialect = Dialect(self._post, settings.base_url)
         # Threads share these, so each only ever turns true.
         self._has_answered = self._gave_logprobs = self._withheld_logprobs = False
 
     def complete(self, requests: Sequence[Request]) -> list[Reply]:
-        return list(self._threads.map(self._complete_one, requests))
+        return list(self._threads().map(self._complete_one, requests))
 
     def _complete_one(self, request: Request) -> Reply:
         reply = Reply()

@@ -20,6 +20,7 @@ def pin_models(settings: Settings, known: dict[str, str]) -> tuple[Settings, dic
         "classifier": settings.classifier.has_weights,
         "writer": settings.writer.has_weights,
         "check": settings.uses_checker,
+        "encoder": settings.uses_encoder,
     }
     revisions: dict[str, str] = {}
     pinned = {}

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,6 +56,16 @@ class PairModel(Protocol):
 
     def logits(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float64]:
         """One row per pair and one column per label."""
+
+
+class Encoding(NamedTuple):
+    vector: NDArray[np.float32]
+    words: list[str]
+    word_vectors: NDArray[np.float32]  # a row for each word
+
+
+class Encoder(Protocol):
+    def encode(self, texts: Sequence[str]) -> list[Encoding]: ...
 
 
 @dataclass

@@ -21,7 +21,11 @@ def rewrite_questions(
     Only `always` must give a short one, and then takes it from the patient's own words.
     """
     when, limit = settings.question.rewrite, settings.question.word_limit
-    chosen = [c for c in cases if when == "always" or (when == "missing" and not c.question)]
+    chosen = [
+        c
+        for c in cases
+        if when == "always" or (when == "missing" and not c.question and not c.asks)
+    ]
     messages = [one_line(case.narrative or case.question) for case in chosen]
     for case, message in zip(chosen, messages, strict=True):
         case.rewritten_question = own_question(message, limit) if when == "always" else None

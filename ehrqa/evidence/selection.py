@@ -4,7 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ehrqa.config import Rule, SelectSettings
+from ehrqa.evidence.changes import follow_changes
 from ehrqa.evidence.context import context_probabilities
+from ehrqa.evidence.ranking import select_ranked
 from ehrqa.records import LABELS, Case, Label
 
 
@@ -60,12 +62,22 @@ SELECTORS: dict[Rule, Selector] = {
 
 def select(case: Case, settings: SelectSettings) -> None:
     """Set each sentence's label, confidence and whether it is selected."""
+    if not case.wants_draft:
+        return
+    if case.is_ranked and settings.chart.weights:
+        select_ranked(case, settings.chart)
+    else:
+        _label(case, settings)
+    select_labelled(case, settings)
+    follow_changes(case)
+
+
+def _label(case: Case, settings: SelectSettings) -> None:
     judgements = SELECTORS[settings.rule](case, settings)
     for sentence, (label, confidence) in zip(case.sentences, judgements, strict=True):
         says_nothing = not sentence.text or (sentence.is_heading and case.headings_scored)
         sentence.label = "not-relevant" if says_nothing else label
         sentence.confidence = confidence
-    select_labelled(case, settings)
 
 
 def select_labelled(case: Case, settings: SelectSettings) -> None:

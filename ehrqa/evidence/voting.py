@@ -25,8 +25,22 @@ def vote_template(settings: Settings) -> str:
 def vote_requests(
     case: Case, settings: Settings, templates: Mapping[str, str], examples: ExamplePool
 ) -> list[Request]:
-    """One request per sentence."""
-    shared = {"examples": examples.text_for(case), "question": one_line(case.asked)}
+    """One request per sentence, for each of the case's questions in turn."""
+    asks = case.asks if len(case.asks) > 1 else [case.asked]
+    return [
+        r for ask in enumerate(asks) for r in _requests(case, *ask, settings, templates, examples)
+    ]
+
+
+def _requests(
+    case: Case,
+    place: int,
+    ask: str,
+    settings: Settings,
+    templates: Mapping[str, str],
+    examples: ExamplePool,
+) -> list[Request]:
+    shared = {"examples": examples.text_for(case), "question": one_line(ask)}
     if settings.vote.context:
         shared["narrative"] = one_line(case.narrative or case.asked)
         shared["note"] = "\n".join(case.scored_line(sentence) for sentence in case.sentences)
@@ -37,7 +51,7 @@ def vote_requests(
     return [
         Request(
             (*before, parts[own].replace(_SLOT, case.scored_line(sentence)), *after),
-            seed=seed_for(settings.seed, case.case_id, sentence.id),
+            seed=seed_for(settings.seed, case.case_id, sentence.id, *[place] * bool(place)),
             temperature=settings.vote.temperature,
             choices=LABELS,
             samples=settings.vote.samples,
@@ -54,12 +68,24 @@ def vote(
     templates: Mapping[str, str],
     examples: ExamplePool,
 ) -> None:
-    rows = [(case, sentence) for case in cases for sentence in case.sentences]
-    requests = [r for case in cases for r in vote_requests(case, settings, templates, examples)]
-    replies = engine.complete(requests)
-    for (case, sentence), request, reply in zip(rows, requests, replies, strict=True):
-        failure = reply.failure or _record(sentence, request, reply)
-        case.failure = case.failure or failure
+    by_case = [vote_requests(case, settings, templates, examples) for case in cases]
+    replies = iter(engine.complete([request for requests in by_case for request in requests]))
+    for case, requests in zip(cases, by_case, strict=True):
+        for number, request in enumerate(requests):
+            place, at = divmod(number, len(case.sentences))
+            sentence, reply = case.sentences[at], next(replies)
+            voted = Sentence(id="", text="") if place else sentence
+            failure = reply.failure or _record(voted, request, reply)
+            case.failure = case.failure or failure
+            if case.asks and voted.votes and voted.votes[0] >= max(1, request.samples // 10):
+                sentence.answers = [*sentence.answers, place]
+            if voted.score > sentence.score:  # It keeps the votes for the question it answers best.
+                copy_votes(voted, sentence)
+
+
+def copy_votes(source: Sentence, target: Sentence) -> None:
+    target.votes, target.probabilities = source.votes, source.probabilities
+    target.label_share, target.score = source.label_share, source.score
 
 
 def _record(sentence: Sentence, request: Request, reply: Reply) -> Reason | None:

@@ -38,7 +38,17 @@ class KeyCase(_Entry):
     sentences_digest: str | None = None  # of the sentences that were labelled
 
     def check_fits(self, case: Case) -> None:
-        if self.sentences_digest not in (None, case.sentences_digest) and not case.failure:
+        ids, labelled = {s.id for s in case.sentences}, {s.sentence_id for s in self.answers}
+        # A reviewer labels every sentence, so even without a digest the count tells.
+        is_raw = any(s.start is not None for s in case.sentences)
+        is_whole = labelled == set(map(str, range(1, len(labelled) + 1)))
+        is_renumbered = is_raw and is_whole and max(10, 0.8 * len(ids)) < len(labelled) != len(ids)
+        fits = (
+            self.sentences_digest == case.sentences_digest
+            if self.sentences_digest
+            else not is_renumbered
+        )
+        if not fits and not case.failure:
             raise InputError(
                 f"the key does not match: case {self.case_id} was labelled with other sentences "
                 "than it has here; use the run that the key was made from, or label it again"

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from ehrqa.records import AnswerSentence, Case, Caveat, Sentence
+from ehrqa.records import AnswerSentence, Case, Caveat, Route, Sentence
 
 # These name things; nothing is served there. docs/inputs.md defines them.
 _BASE = "https://ehrqa.invalid/fhir"
@@ -18,6 +18,11 @@ def communication(case: Case) -> dict[str, Any]:
         "identifier": [{"system": f"{_BASE}/case-id", "value": _string(case.case_id)}],
         "status": "preparation" if case.status == "answered" else "not-done",
     }
+    if case.route:
+        resource["priority"] = "urgent" if case.route is Route.URGENT else "routine"
+        resource["category"] = [
+            {"coding": [{"system": f"{_BASE}/CodeSystem/route", "code": case.route}]}
+        ]
     if case.case_id.startswith("Communication/"):
         resource["inResponseTo"] = [_reference(case.case_id, "Communication")]
     if case.patient_id:
@@ -68,7 +73,11 @@ def _caveats(case: Case) -> list[dict[str, Any]]:
         }
         for note in case.unread_notes
     ]
-    return [*warnings, *unread]
+    left_open = [
+        {"url": f"{_BASE}/StructureDefinition/unanswered", "valueString": _string(ask)}
+        for ask in case.unanswered
+    ]
+    return [*warnings, *unread, *left_open]
 
 
 def _answer_sentence(part: AnswerSentence, sentences: dict[str, Sentence]) -> dict[str, Any]:

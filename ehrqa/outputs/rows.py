@@ -13,6 +13,7 @@ from ehrqa.records import (
     Label,
     Method,
     Record,
+    Route,
     Sentence,
     Status,
     UnreadNote,
@@ -51,6 +52,9 @@ class Row(Record):
     run_id: str | None
     warnings: list[Caveat]
     unread_notes: list[UnreadNote]
+    route: Route | None
+    urgent_words: str | None
+    unanswered: list[str]
 
 
 SCHEMA = arrow_schema(Row)

@@ -40,6 +40,12 @@ def unread_line(note: dict[str, Any]) -> str:
 
 def _as_text(value: object) -> str:
     """A leading apostrophe stops a spreadsheet from running the cell as a formula."""
-    cell = "\n".join(value) if isinstance(value, list) else "" if value is None else str(value)
+    cell = (
+        "\n".join(map(str, value))
+        if isinstance(value, list)
+        else ""
+        if value is None
+        else str(value)
+    )
     risky = cell.startswith(("\t", "\r")) or cell.lstrip().startswith(tuple("=+-@＝＋－＠"))
     return f"'{cell}" if risky else cell

@@ -12,7 +12,7 @@ from ehrqa.runs import lock
 from ehrqa.runs.attempts import begin_attempt
 from ehrqa.runs.folder import RunFolder
 from ehrqa.runs.manifest import PHASES
-from ehrqa.runs.materials import check_answers_match, load_materials
+from ehrqa.runs.materials import fit_to_input, load_materials
 from ehrqa.stages.materials import Materials
 from ehrqa.storage import Location
 
@@ -33,11 +33,9 @@ def run_job(
         if str(folder.root).startswith(f"{Location.of(given)}/"):
             raise InputError(f"--out is inside {given}, and would be read as input; move it")
     survey = survey_input(source, notes, settings, sample)
-    check_answers_match(materials, survey)
-    for problem in survey.problems:
-        warn(problem)
+    fit_to_input(materials, survey, warn)
     with lock.hold(folder.root, say):
-        begin_attempt(folder, survey, materials, say)
+        begin_attempt(folder, survey, materials, say, settings)
         try:
             with collecting_seldom():
                 _run_phases(folder, survey, materials, retry_failed)

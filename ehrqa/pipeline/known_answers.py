@@ -14,7 +14,8 @@ from ehrqa.engines.protocol import Engine, Request
 from ehrqa.errors import RunError
 from ehrqa.records import Case, Sentence, Verdict
 from ehrqa.stages.materials import Materials
-from ehrqa.stages.steps import load_checker, vote_stage
+from ehrqa.stages.steps import load_checker
+from ehrqa.stages.voting import vote_stage
 
 
 class _Known(NamedTuple):

@@ -18,7 +18,8 @@ from ehrqa.runs.folder import RunFolder
 from ehrqa.runs.manifest import Phase
 from ehrqa.stages.materials import Materials
 from ehrqa.stages.stage import Stage
-from ehrqa.stages.steps import quote_stage, select_stage, vote_stage, write_stage
+from ehrqa.stages.steps import quote_stage, select_stage, write_stage
+from ehrqa.stages.voting import vote_stage
 
 DRIVER_SENTENCES = 20_000  # Selecting or quoting this many is quicker than starting a worker.
 _SHARDS_PER_TASK = 8  # Without a model, a shard takes less time than Ray does to schedule it.

@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
 
-from ehrqa.answer.quoting import fits
-from ehrqa.answer.writing import Writer
+from ehrqa.answer.writing import Writer, needs_writer
 from ehrqa.charts.builder import CaseBuilder
 from ehrqa.charts.funnel import Funnel
 from ehrqa.charts.join import join_in_memory
@@ -19,7 +18,7 @@ from ehrqa.inputs.sources import Question
 from ehrqa.pipeline.progress import warn
 from ehrqa.reasons import CURES
 from ehrqa.records import Case
-from ehrqa.runs.materials import load_materials
+from ehrqa.runs.materials import fit_to_input, load_materials
 from ehrqa.stages.materials import Materials
 from ehrqa.storage import Location
 
@@ -34,8 +33,7 @@ def describe_plan(
 ) -> str:
     materials = load_materials(settings, warn)
     survey = survey_input(source, notes, settings, sample)
-    for problem in survey.problems:
-        warn(problem)
+    fit_to_input(materials, survey, warn)
     cases, funnel = _cases(survey)
     measured = _measure(cases, materials)
     scale = survey.cases / measured["cases"]
@@ -110,7 +108,7 @@ def _measure(cases: Iterable[Case], materials: Materials) -> Counter[str]:
         counts.update(vote_tokens=whole // _CHARS_PER_TOKEN, new_tokens=new // _CHARS_PER_TOKEN)
         for sentence in case.sentences:
             sentence.selected = True
-        if not fits(case, settings.answer.word_limit):
+        if needs_writer(case, settings):
             prompt = sum(map(len, writer.first_attempt(case).prompt)) // _CHARS_PER_TOKEN
             reply = round(settings.answer.word_limit * _TOKENS_PER_WORD)
             counts.update(long=1, write_tokens=prompt + reply)

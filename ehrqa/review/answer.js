@@ -10,6 +10,18 @@ const CHECKS = {
   fallback: "Quoted as a fallback",
 };
 
+const NO_DRAFT = {
+  administrative: "This seems to be about paperwork or scheduling, so no draft was written.",
+  no_reply: "This seems to ask for nothing, so no draft was written.",
+};
+const WARNINGS = {
+  sensitive: "The draft may disclose something that is better said in person.",
+  notes_disagree: "Two notes differ on this, and it is not clear which holds.",
+  proxy: "Check that the sender may see what a reply discloses.",
+  not_english: "Routing and drafts are less reliable in other languages.",
+  text_dropped: "The writer added something that cited nothing. It was removed.",
+};
+
 const callout = (kind, title, ...body) =>
   el(`div.callout.${kind}`, {}, el("strong", {}, title), ...body);
 const pane = (kind, title, ...body) =>
@@ -112,6 +124,14 @@ function answerSentence(record, sentence, rows, highlight) {
 
 function warningsAbove(record) {
   return [
+    record.route === "urgent" &&
+      callout(
+        "bad",
+        "Urgent: read this now",
+        "No draft was written. These words raised it:",
+        el("blockquote", { dir: "auto" }, record.urgent_words),
+      ),
+    NO_DRAFT[record.route] && callout("plain", about.flags[record.route], NO_DRAFT[record.route]),
     record.failure && callout("bad", `Failed: ${record.failure}`, about.cures[record.failure]),
     record.unread_notes.length > 0 &&
       callout(
@@ -126,13 +146,15 @@ function warningsAbove(record) {
           ),
         ),
       ),
-    record.warnings.includes("proxy") &&
-      callout("warn", "Written by a proxy", "Check that the sender may see what a reply discloses."),
+    ...record.warnings
+      .filter((code) => WARNINGS[code])
+      .map((code) => callout("warn", about.flags[code], WARNINGS[code])),
     record.status === "no_evidence" &&
+      wantsDraft(record) &&
       callout(
         "warn",
         "No evidence",
-        "No sentence was selected, so there is no answer. The record may still hold one.",
+        "Nothing was found that answers this, so there is no draft. The record may still hold an answer.",
       ),
     record.method === "fallback" &&
       callout(
@@ -146,6 +168,13 @@ function warningsAbove(record) {
 function warningsBelow(record, rows) {
   const { appended_citations: appended, dropped_citations: dropped } = record;
   return [
+    record.answer.length > 0 &&
+      record.unanswered.length > 0 &&
+      callout(
+        "warn",
+        "Left open",
+        record.unanswered.map((ask) => el("blockquote", { dir: "auto" }, ask)),
+      ),
     appended.length > 0 &&
       callout(
         "appended",

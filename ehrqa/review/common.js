@@ -26,9 +26,12 @@ const number = (value) => value.toLocaleString("en");
 const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const oneLine = (text) => text.replace(/\s+/g, " ").trim();
 
+const wantsDraft = ({ route }) => !route || route === "clinical";
+
 function caseTags(record) {
   return [
-    record.status !== "answered" && tag(record.status, STATUSES[record.status]),
+    (record.failure || (record.status !== "answered" && wantsDraft(record))) &&
+      tag(record.status, STATUSES[record.status]),
     ...record.flags.map((flag) => tag(flag, about.flags[flag])),
   ];
 }

@@ -2,12 +2,18 @@
 
 from collections.abc import Mapping
 
-from ehrqa.records import Case, Label, Sentence
+from ehrqa.records import Case, Label, Route, Sentence
 
 # The most serious first: this order ranks the cases.
 FLAGS = {
+    "urgent": "Urgent",
+    "sensitive": "Sensitive",
+    "notes_disagree": "Notes disagree",
     "unread_notes": "Unread notes",
     "proxy": "Written by a proxy",
+    "not_english": "Not English",
+    "unanswered": "Question left open",
+    "text_dropped": "Uncited text removed",
     "fallback": "Fallback",
     "replaced": "Failed check",
     "missed": "Missed evidence",
@@ -18,6 +24,8 @@ FLAGS = {
     "unchecked": "Unchecked",
     "shortened": "Shortened",
     "rewritten_question": "Question rewritten",
+    "administrative": "Administrative",
+    "no_reply": "No reply needed",
 }
 
 Doubt = tuple[float, ...]
@@ -32,11 +40,13 @@ def key_error(sentence: Sentence, labels: Mapping[str, Label]) -> str | None:
 
 
 def flags_of(case: Case, labels: Mapping[str, Label]) -> list[str]:
-    if case.failure:
-        return [flag for flag in FLAGS if flag in case.warnings]
+    own = {*case.warnings, case.route}
+    if not case.wants_draft:
+        return [flag for flag in FLAGS if flag in own]
     checks = {sentence.check for sentence in case.answer}
     errors = {key_error(sentence, labels) for sentence in case.sentences}
     raised = {
+        "unanswered": case.answer and case.unanswered,
         "fallback": case.method == "fallback",
         "replaced": "replaced" in checks,
         "missed": "missed" in errors,
@@ -48,11 +58,18 @@ def flags_of(case: Case, labels: Mapping[str, Label]) -> list[str]:
         "shortened": case.shortened,
         "rewritten_question": case.rewritten_question,
     }
-    return [flag for flag in FLAGS if raised.get(flag) or flag in case.warnings]
+    return [flag for flag in FLAGS if raised.get(flag) or flag in own]
 
 
 def doubt_of(case: Case, flags: list[str]) -> Doubt:
-    """Larger is more doubtful: by status, then by flags, then by the weakness of the evidence."""
+    """Larger comes first: the urgent, then by status, flags and the weakness of the evidence."""
     best = max((sentence.confidence for sentence in case.evidence), default=0.0)
     status = ("answered", "no_evidence", "failed").index(case.status)
-    return (status, *(flag in flags for flag in FLAGS), -best)
+    needs_reading = case.route not in (Route.ADMINISTRATIVE, Route.NO_REPLY) or bool(case.failure)
+    return (
+        case.route is Route.URGENT,
+        needs_reading,
+        status,
+        *(flag in flags for flag in FLAGS),
+        -best,
+    )

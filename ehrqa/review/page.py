@@ -52,6 +52,7 @@ def write_report(run: str, output: str, *, key: str | None = None, limit: int = 
             m.model for m in (settings.classifier, settings.writer) if m.kind is not EngineKind.NONE
         ],
         "statuses": selection.statuses,
+        "routes": selection.routes,
         "oversized": selection.oversized,
         "flags": FLAGS,
         "cures": CURES,

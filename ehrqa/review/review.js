@@ -5,7 +5,7 @@ const reviewed = new Set(); // cases
 let downloaded = snapshot();
 
 // A failed case has no labels to correct, and a failure must never turn into "not relevant".
-const isReviewable = (record) => record.status !== "failed" && record.sentences.length > 0;
+const isReviewable = (record) => record.status !== "failed" && wantsDraft(record) && record.sentences.length > 0;
 const startingLabel = (sentence) => sentence.key ?? sentence.label ?? "not-relevant";
 const currentLabel = (sentence) => corrections.get(sentence) ?? startingLabel(sentence);
 

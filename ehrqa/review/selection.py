@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ehrqa.records import Case, Label, Sentence
+from ehrqa.records import Case, Label, Route, Sentence
 from ehrqa.review.flags import Doubt, doubt_of, flags_of, key_error
 
 MAX_BYTES = 20 << 20
@@ -26,6 +26,7 @@ class _Entry(NamedTuple):
 class Selection:
     def __init__(self, limit: int, max_bytes: int = MAX_BYTES) -> None:
         self.statuses: Counter[str] = Counter()  # of every case offered
+        self.routes: Counter[Route] = Counter()
         self.oversized = 0
         self._limit, self._max_bytes = limit, max_bytes
         self._kept: list[_Entry] = []
@@ -35,7 +36,9 @@ class Selection:
     def offer(self, case: Case, labels: Mapping[str, Label]) -> None:
         self.statuses[case.status] += 1
         flags = flags_of(case, labels)
-        ahead = case.status == "answered" or self.statuses[case.status] <= UNANSWERED_AHEAD
+        self.routes.update([case.route] if case.route else [])
+        is_first = case.status == "answered" or case.route is Route.URGENT
+        ahead = is_first or self.statuses[case.status] <= UNANSWERED_AHEAD
         entry = _Entry(ahead, doubt_of(case, flags), -self.statuses.total())
         if self._best_dropped and entry < self._best_dropped:
             return
@@ -73,7 +76,7 @@ def _case_data(case: Case, flags: list[str], labels: Mapping[str, Label]) -> dic
 
 def _sentence_data(sentence: Sentence, labels: Mapping[str, Label]) -> dict[str, Any]:
     data = sentence.model_dump(
-        exclude={"probabilities", "label_share", "start", "end", "unescaped"}
+        exclude={"probabilities", "label_share", "start", "end", "unescaped", "features", "answers"}
     ) | {
         "text": sentence.unescaped or sentence.text,
         "score": round(sentence.score, 3),

@@ -14,9 +14,11 @@ function showRun() {
   const models = about.models.map((model) => model.split("/").at(-1)).join(" → ");
   byId("run").append(
     el("b", {}, about.run),
+    about.routes.urgent ? tag("urgent", `${number(about.routes.urgent)} urgent`) : "",
     el("span", {}, counts),
     el("span.models", { title: about.models.join("\n") }, models),
   );
+  byId("routing").hidden = Object.keys(about.routes).length === 0;
   if (cases.length === total) return;
   const leftOut = statusCounts(
     (status) => inRun(status) - cases.filter((c) => c.status === status).length,

@@ -4,9 +4,11 @@ import uuid
 from collections.abc import Callable, Iterator
 
 from ehrqa.charts.survey import Survey
+from ehrqa.config import Settings
 from ehrqa.engines.loading import package_versions
 from ehrqa.engines.pinning import pin_models
 from ehrqa.errors import InputError
+from ehrqa.evidence.voting import copy_votes
 from ehrqa.hashing import digest
 from ehrqa.inputs.files import documents_digest
 from ehrqa.records import Case
@@ -21,9 +23,13 @@ _MIN_SHARDS = 16
 
 
 def begin_attempt(
-    folder: RunFolder, survey: Survey, materials: Materials, say: Callable[[str], None]
+    folder: RunFolder,
+    survey: Survey,
+    materials: Materials,
+    say: Callable[[str], None],
+    given: Settings | None = None,
 ) -> None:
-    """Saves the manifest, and pins the models in `materials`."""
+    """Saves the manifest, and pins the models in `materials`. It records the `given` settings."""
     documents = survey.note_files and documents_digest(survey.note_files, survey.settings.input)
     source = Source(survey.digest(), survey.is_xml, survey.sample, documents or "")
     fresh = Manifest(settings={}, chain={}, input_digest=source.digest, run_id=uuid.uuid4().hex)
@@ -40,9 +46,16 @@ def begin_attempt(
     size = min(settings.run.shard_size, max(1, survey.cases // max(_MIN_SHARDS, 4 * replicas)))
     if earlier.cases == survey.cases:  # Then each shard holds the same cases as before.
         size = earlier.shard_size
-    alike = (vote_fingerprint(prepare, materials, source) for prepare in earlier.shard_sizes)
+    # Ranking again costs little, and depends on more of a case than votes do.
+    is_alike = earlier.cases == survey.cases and not settings.ranks_charts
+    prepared = list(earlier.shard_sizes) if is_alike else []
+    alike = dict.fromkeys(
+        vote_fingerprint(prepare, materials, source, routed=routed)
+        for prepare in prepared
+        for routed in (True, False)
+    )
     manifest = Manifest(
-        settings=settings.model_dump(mode="json"),
+        settings=(given or settings).model_dump(mode="json"),
         chain=chain,
         input_digest=source.digest,
         cases=survey.cases,
@@ -83,10 +96,10 @@ def keep_votes(folder: RunFolder, shard: str, cases: list[Case]) -> None:
         voted = {_ballot(c): c for c in read_shard(file) if not c.failure} if file.is_file() else {}
         for case in cases:
             if not case.is_scored and (old := voted.get(_ballot(case))):
-                case.rewritten_question = old.rewritten_question
+                case.rewritten_question, case.asks = old.rewritten_question, old.asks
                 for new, kept in zip(case.sentences, old.sentences, strict=True):
-                    new.votes, new.probabilities = kept.votes, kept.probabilities
-                    new.label_share, new.score = kept.label_share, kept.score
+                    copy_votes(kept, new)
+                    new.answers = kept.answers
 
 
 def _ballot(case: Case) -> str:

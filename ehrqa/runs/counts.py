@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from ehrqa.engines.protocol import Usage
 from ehrqa.reasons import Reason
-from ehrqa.records import Case, Check, Method
+from ehrqa.records import Case, Caveat, Check, Method, Route
 
 
 def _by(prefix: str) -> Any:
@@ -23,6 +23,7 @@ class Counts(Usage):
     started_ms: int = 0
     finished_ms: int = 0
     # From the vote phase.
+    routes: Counter[Route] = _by("route")  # noqa: RUF009
     weighed_sentences: int = 0
     label_share_ppm: int = 0
     # From the select phase.
@@ -34,6 +35,7 @@ class Counts(Usage):
     checks: Counter[Check] = _by("check")  # noqa: RUF009
     dropped_citations: int = 0
     appended_citations: int = 0
+    warnings: Counter[Caveat] = _by("warning")  # noqa: RUF009
 
     @property
     def label_share(self) -> float | None:
@@ -49,6 +51,8 @@ class Counts(Usage):
         self.cases += len(cases)
         for case in cases:
             self.sentences += len(case.sentences)
+            self.routes.update([case.route] if case.route else [])
+            self.warnings.update(case.warnings)
             if case.failure:
                 self.failed += 1
                 self.failures[case.failure] += 1

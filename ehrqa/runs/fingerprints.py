@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ehrqa.config import Settings
+from ehrqa.evidence.probes import shipped_probes
 from ehrqa.evidence.voting import vote_template
 from ehrqa.hashing import digest
 from ehrqa.profiles import departures
@@ -31,7 +32,7 @@ def logic_versions(settings: Settings, source: Source) -> dict[Phase, int]:
         "prepare": 1 if source.is_xml else 2,
         "vote": 2 if _PROMPTED_WRONGLY_IN_1.search(classifier) else 1,
         "select": 1,
-        "answer": 2 if settings.has_writer else 1,
+        "answer": 2 if settings.has_writer or settings.answer.align else 1,
     }
 
 
@@ -41,37 +42,57 @@ def fingerprint_chain(materials: Materials, source: Source) -> dict[Phase, str]:
     prepare = digest(
         source.digest,
         sampled,
-        _changed(settings, "input", *["score_headings"] * source.is_xml),
+        _changed(settings, "input"),
         settings.question.only,
         *_logic("prepare", settings, source),
-        *filter(None, [source.documents]),
+        *filter(
+            None, [source.documents, not source.is_xml and _changed(settings, "chart", "rank")]
+        ),
     )
     vote = vote_fingerprint(prepare, materials, source)
     select = digest(
         vote,
         _changed(settings, "select", "fitted_for", "fitted_on"),
         (settings.has_writer, settings.answer.word_limit),  # It counts who needs the writer.
+        *[settings.answer.voice] * (settings.answer.voice != "clinician"),
         *_logic("select", settings, source),
     )
     answer = digest(
         select,
         settings.seed,
         settings.writer.identity,
-        _changed(settings, "answer", "align"),
+        _changed(settings, "answer", "align", "sensitive"),
         _changed(settings, "check", "batch_size"),
         [templates["write"], templates["revise"], materials.given_answers],
         *_logic("answer", settings, source),
+        *([templates["reply"]] if settings.answer.voice == "patient" else []),
+        *(
+            [materials.sensitive.model_dump()]
+            if materials.sensitive and settings.answer.sensitive
+            else []
+        ),
     )
     return {"prepare": prepare, "vote": vote, "select": select, "answer": answer}
 
 
-def vote_fingerprint(prepare: str, materials: Materials, source: Source) -> str:
+def vote_fingerprint(
+    prepare: str, materials: Materials, source: Source, *, routed: bool = True
+) -> str:
     settings, templates = materials.settings, materials.templates
     voting = [settings.classifier.identity, _changed(settings, "question")]
     if settings.casts_votes:
         voting += [settings.seed, _changed(settings, "vote"), templates[vote_template(settings)]]
         voting += [settings.examples.count, settings.examples.shared, materials.examples]
         voting += [settings.question.rewrite != "never" and templates["question"]]
+    if settings.ranks_charts or (settings.uses_encoder and routed):
+        voting += [
+            settings.ranks_charts,
+            settings.encoder.model_dump(),
+            shipped_probes().model_dump(),
+        ]
+    if settings.route.enabled and routed:
+        prompts = settings.casts_votes and [templates["route"], templates["sender"]]
+        voting += [settings.route.model_dump(), prompts]
     return digest(prepare, voting, *_logic("vote", settings, source))
 
 

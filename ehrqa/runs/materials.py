@@ -1,21 +1,37 @@
 """Reads the stages' materials, on the driver. Examples may come from a run folder."""
 
 from collections.abc import Callable
+from pathlib import PurePath
 
 from ehrqa.charts.survey import Survey
+from ehrqa.clinical.sensitive import SensitiveTerms
 from ehrqa.config import ExampleSettings, Settings
 from ehrqa.errors import InputError
+from ehrqa.evidence import ranking
 from ehrqa.evidence.context import FEATURES
 from ehrqa.evidence.examples import collect_examples
+from ehrqa.evidence.probes import shipped_probes
 from ehrqa.inputs.archehr import read_cases
 from ehrqa.inputs.key import LabelledCase, label_cases, read_key
+from ehrqa.profiles import applicable
 from ehrqa.prompting import load_templates
 from ehrqa.runs.folder import RunFolder
 from ehrqa.stages.materials import Materials
 from ehrqa.storage import Location, shipped
 
 
-def check_answers_match(materials: Materials, survey: Survey) -> None:
+def fit_to_input(materials: Materials, survey: Survey, warn: Callable[[str], None]) -> None:
+    """Leave out the settings that this input has no use for."""
+    for problem in survey.problems:
+        warn(problem)
+    if materials.settings.route.enabled and survey.bare_questions:
+        warn(
+            f"{survey.bare_questions:,} cases have a question but no narrative, so they are not "
+            "routed, and an urgent one would not be marked. Put patients' own words in `narrative`"
+        )
+    materials.settings = survey.settings = applicable(
+        materials.settings, messages=bool(survey.messages), charts=survey.has_raw_text
+    )
     given = materials.given_answers
     if given and not any(record.case_id in given for record in survey.records()):
         raise InputError(
@@ -27,7 +43,26 @@ def check_answers_match(materials: Materials, survey: Survey) -> None:
 def load_materials(settings: Settings, warn: Callable[[str], None]) -> Materials:
     if unknown := settings.select.weights.keys() - set(FEATURES):
         raise InputError(f"setting select.weights: there is no feature {min(unknown)}")
-    materials = Materials(settings, load_templates(settings.prompts))
+    chart = settings.select.chart
+    if unknown := (chart.weights.keys() - ranking.FEATURES) | (
+        chart.draft_weights.keys() - ranking.DRAFT_FEATURES
+    ):
+        raise InputError(f"setting select.chart: there is no feature {min(unknown)}")
+    if settings.uses_encoder and PurePath(settings.encoder.model).name != shipped_probes().encoder:
+        raise InputError(
+            f"setting encoder.model: the shipped weights belong to {shipped_probes().encoder}; "
+            "name that model, or a folder of that name"
+        )
+    templates, usual = load_templates(settings.prompts), load_templates()
+    if templates["write"] != usual["write"] and templates["reply"] == usual["reply"]:
+        # A site's own prompt for the writer stays in use.
+        answer = settings.answer.model_copy(update={"voice": "clinician"})
+        settings = settings.model_copy(update={"answer": answer})
+    materials = Materials(settings, templates)
+    if terms := settings.answer.sensitive:
+        materials.sensitive = SensitiveTerms.read(
+            None if terms == "shipped" else Location.of(terms).read_text()
+        )
     if settings.casts_votes and settings.examples.count:
         labelled = _labelled_examples(settings.examples)
         materials.examples = collect_examples(labelled)

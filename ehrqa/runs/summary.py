@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ehrqa.reasons import CURES
+from ehrqa.records import Route
 from ehrqa.runs.counts import Counts
 from ehrqa.runs.folder import RunFolder
 from ehrqa.runs.lock import is_live
@@ -47,13 +48,19 @@ def summarise(folder: RunFolder) -> dict[str, Any]:
         "phases": {phase: _rates(totals[phase], shards[phase].values()) for phase in PHASES},
         "warnings": warnings,
         "run_id": manifest.run_id,
+        "routes": {route: latest.routes[route] for route in Route if latest.routes},
+        "case_warnings": dict(latest.warnings.most_common()),
     }
 
 
 def format_summary(summary: Mapping[str, Any]) -> str:
     methods = summary["methods"]
+    routes = summary["routes"]
+    unrouted = summary["phases"]["vote"]["cases"] - sum(routes.values())
     rows = [
+        ("URGENT", f"{routes['urgent']:,} to read first" if routes.get("urgent") else ""),
         ("Run", ": ".join(filter(None, [summary["state"], summary["error"]]))),
+        ("Routes", routes and _listed(routes | ({"not routed": unrouted} if unrouted else {}))),
         (
             "Cases",
             "{cases:,}: {answered:,} answered, {no_evidence:,} no evidence, "
@@ -63,6 +70,7 @@ def format_summary(summary: Mapping[str, Any]) -> str:
             ("  failed", f"{n:,} {why}. {CURES.get(why, '')}")
             for why, n in summary["failures"].items()
         ),
+        ("To check", _listed(summary["case_warnings"])),
         ("Skipped", _listed(summary["skipped"])),
         (
             "Answers",

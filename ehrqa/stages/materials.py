@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from ehrqa.clinical.sensitive import SensitiveTerms
 from ehrqa.config import Settings
 from ehrqa.evidence.examples import Example, ExamplePool
 
@@ -13,6 +14,7 @@ class Materials:
     examples: list[Example] = field(default_factory=list)
     example_cases: list[str] = field(default_factory=list)  # content digests
     given_answers: dict[str, dict[str, str]] = field(default_factory=dict)  # by case, sentence id
+    sensitive: SensitiveTerms | None = None
 
     def example_pool(self) -> ExamplePool:
         return ExamplePool(self.examples, self.settings.examples, self.settings.seed)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ehrqa.engines.protocol import Usage
 from ehrqa.errors import InputError, RunError, describe
@@ -16,13 +16,17 @@ Step = Callable[[list[Case], Usage], None]
 @dataclass(frozen=True)
 class Stage:
     step: Step
+    after: "Stage | None" = None  # runs first, and what it did stays if this one fails
+    takes_failed: bool = False
 
     def __call__(self, cases: Sequence[Case], usage: Usage | None = None) -> list[Case]:
-        """Every case comes out once, in order. One that had failed passes through."""
+        """Every case comes out once, in order. Most stages pass over one that has failed."""
         usage = usage or Usage()
+        if self.after:
+            return replace(self, after=None)(self.after(cases, usage), usage)
         copies = list(map(_copy, cases))
         try:
-            self.step([case for case in copies if not case.failure], usage)
+            self.step([case for case in copies if self.takes_failed or not case.failure], usage)
         except (InputError, RunError):
             raise
         except Exception as error:

@@ -1,53 +1,16 @@
-"""The vote, select and answer stages. Building one loads its models."""
+"""The select and answer stages. Building one loads its models."""
 
 from functools import cache
 
+from ehrqa.answer.caveats import add_caveats
 from ehrqa.answer.checker import Checker
 from ehrqa.answer.writing import Writer, evidence_texts
 from ehrqa.engines.loading import load_engine, load_pair_model
 from ehrqa.engines.protocol import Engine, Metered, Usage
-from ehrqa.evidence.question import rewrite_questions
-from ehrqa.evidence.reranking import rerank
 from ehrqa.evidence.selection import select
-from ehrqa.evidence.voting import vote
 from ehrqa.records import Alignment, Case, one_line
 from ehrqa.stages.materials import Materials
 from ehrqa.stages.stage import Stage
-
-_CPU_BATCH, _GPU_BATCH = 8, 256  # A CPU gains nothing from a large batch, and pays for its padding.
-
-
-def vote_stage(materials: Materials, engine: Engine | None = None) -> Stage:
-    """A case that comes with its scores keeps them."""
-    settings, templates = materials.settings, materials.templates
-    if not settings.casts_votes:
-        return _rerank_stage(materials)
-    classifier = engine or load_engine(settings.classifier)
-    examples = materials.example_pool()
-
-    def step(cases: list[Case], usage: Usage) -> None:
-        metered = Metered(classifier, usage)
-        cases = [case for case in cases if not case.is_scored]
-        rewrite_questions(cases, metered, settings, templates["question"])
-        vote([case for case in cases if not case.failure], metered, settings, templates, examples)
-
-    return Stage(step)
-
-
-def _rerank_stage(materials: Materials) -> Stage:
-    classifier = materials.settings.classifier
-    gpu = classifier.gpus > 0
-    model = load_pair_model(
-        classifier.model, classifier.revision, gpu=gpu, batch_size=_GPU_BATCH if gpu else _CPU_BATCH
-    )
-
-    def step(cases: list[Case], _: Usage) -> None:
-        rewrite_questions(cases, None, materials.settings, "")
-        for case in cases:
-            if not case.is_scored:
-                rerank(case, model)
-
-    return Stage(step)
 
 
 def select_stage(materials: Materials) -> Stage:
@@ -63,6 +26,7 @@ def quote_stage(materials: Materials) -> Stage:
 
     def step(cases: list[Case], _: Usage) -> None:
         Writer(materials.settings, materials.templates).answer(cases)
+        _finish(cases, materials)
         _align(cases, materials, gpu=False)
 
     return Stage(step)
@@ -77,6 +41,7 @@ def write_stage(materials: Materials, engine: Engine | None = None) -> Stage:
 
     def step(cases: list[Case], usage: Usage) -> None:
         Writer(settings, materials.templates, Metered(writer, usage), checker).answer(cases)
+        _finish(cases, materials)
         _align(cases, materials, gpu=gpu)
 
     return Stage(step)
@@ -91,6 +56,12 @@ def load_checker(materials: Materials, *, gpu: bool) -> Checker:
         check.model, check.revision, gpu=gpu, batch_size=check.batch_size
     )
     return Checker(model, check.threshold)
+
+
+def _finish(cases: list[Case], materials: Materials) -> None:
+    for case in cases:
+        if case.wants_draft:
+            add_caveats(case, materials.sensitive if materials.settings.answer.sensitive else None)
 
 
 def _align(cases: list[Case], materials: Materials, *, gpu: bool) -> None:

@@ -19,13 +19,15 @@ from ehrqa.pipeline import cluster
 from ehrqa.pipeline.pool import Actors, map_items
 from ehrqa.pipeline.preflight import check_before_voting
 from ehrqa.pipeline.progress import say, warn
+from ehrqa.profiles import applicable
 from ehrqa.reasons import Reason
 from ehrqa.records import Case
 from ehrqa.runs.fingerprints import Source, fingerprint_chain
 from ehrqa.runs.materials import load_materials
 from ehrqa.runs.shards import read_counts, read_shard, write_shard
 from ehrqa.stages.materials import Materials
-from ehrqa.stages.steps import load_checker, vote_stage
+from ehrqa.stages.steps import load_checker
+from ehrqa.stages.voting import vote_stage
 from ehrqa.storage import Location
 
 
@@ -74,6 +76,7 @@ def plan_experiment(xml: str, key: str, out: Location, settings: Settings) -> Ex
         raise InputError("the paper's experiments need language models: use --profile paper")
     if settings.examples.shared:
         raise InputError("examples are drawn leave-one-out here: set examples.shared=false")
+    settings = applicable(settings, messages=False, charts=False)
     survey = survey_input(xml, None, settings, None)
     labelled = label_cases(map(screen, read_cases(Location.of(xml))), read_key(key))
     if len(labelled) < 2:

@@ -1,13 +1,15 @@
 """Choose a selection rule for labelled cases, and estimate how it will do on new ones."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Self
 
 from ehrqa.config import SelectSettings, Settings
 from ehrqa.errors import InputError
-from ehrqa.evaluation.calibration.rules import Fit, Rows, fit_rules
+from ehrqa.evaluation.calibration.charts import fit_charts
+from ehrqa.evaluation.calibration.rules import EVERYTHING, Fit, Rows, fit_rules
 from ehrqa.evidence.selection import select
 from ehrqa.hashing import digest
 from ehrqa.inputs.key import LabelledCase
@@ -33,6 +35,21 @@ class Estimate:
         return cls(*micro(counts), bootstrap_f1(counts))
 
 
+class Outcome(StrEnum):
+    """What becomes of a case, against its labels."""
+
+    RIGHT = "right"  # Its evidence holds an essential sentence.
+    WRONG = "wrong"
+    WITHHELD_RIGHTLY = "withheld_rightly"  # The key has no essential sentence for it.
+    WITHHELD_WRONGLY = "withheld_wrongly"
+
+    @classmethod
+    def of(cls, counts: Counts) -> "Outcome":
+        if counts.predicted:
+            return cls.RIGHT if counts.hits else cls.WRONG
+        return cls.WITHHELD_WRONGLY if counts.gold else cls.WITHHELD_RIGHTLY
+
+
 @dataclass(frozen=True)
 class Calibration:
     chosen: str  # a key of candidates
@@ -42,6 +59,7 @@ class Calibration:
     gain_interval: tuple[float, float]  # of expected F1 over citing everything
     cases: int
     groups: int
+    drafts: dict[Outcome, int]
 
     @property
     def baseline(self) -> Estimate:
@@ -66,18 +84,21 @@ def calibrate(
         )
     if not any(_gold(item) for item in cases):
         raise InputError("the key marks no sentence of these cases essential; label some that are")
-    rows = Rows.of(groups)
+    fit = _fitter(groups, settings, target_recall)
 
     by_rule: dict[str, list[Counts]] = defaultdict(list)
     by_choice: list[Counts] = []
+    drafts: Counter[Outcome] = Counter()
     for fold in range(min(_FOLDS, len(groups))):
-        fits = fit_rules(rows.where(rows.group % _FOLDS != fold), settings, target_recall)
+        fits = fit(fold)
         for group in groups[fold::_FOLDS]:
-            for name, fit in fits.items():
-                by_rule[name].append(_count_selected(group, fit.select))
+            counts = {name: _count_selected(group, one.select) for name, one in fits.items()}
+            for name, own in counts.items():
+                by_rule[name].append(Counts(*map(sum, zip(*own, strict=True))))
             by_choice.append(by_rule[_choose(fits)][-1])
+            drafts.update(map(Outcome.of, counts[_choose(fits)]))
 
-    fits = fit_rules(rows, settings, target_recall)
+    fits = fit(None)
     chosen = _choose(fits)
     origin = {
         "fitted_for": settings.classifier.model,
@@ -91,7 +112,28 @@ def calibrate(
         gain_interval=gain_interval(by_choice, by_rule["everything"]),
         cases=len(cases),
         groups=len(groups),
+        drafts={outcome: drafts[outcome] for outcome in Outcome},
     )
+
+
+def _fitter(
+    groups: Sequence[Sequence[LabelledCase]], settings: Settings, target_recall: float | None
+) -> Callable[[int | None], dict[str, Fit]]:
+    """Fits every rule that applies, without the given fold."""
+    if not all(item.case.is_ranked for group in groups for item in group):
+        rows = Rows.of(groups)
+        return lambda fold: fit_rules(
+            rows.where(rows.group % _FOLDS != fold), settings, target_recall
+        )
+
+    def fit(fold: int | None) -> dict[str, Fit]:
+        cases = [item for at, group in enumerate(groups) if at % _FOLDS != fold for item in group]
+        chart = fit_charts(cases, settings.select.chart, target_recall)
+        select = settings.select.model_copy(update={"chart": chart})
+        # A whole chart is never a draft, so citing everything is only there to compare with.
+        return {"everything": Fit(EVERYTHING, 0), "chart": Fit(select, 100)}
+
+    return fit
 
 
 def group_cases(cases: Sequence[LabelledCase]) -> list[list[LabelledCase]]:
@@ -129,11 +171,13 @@ def _gold(item: LabelledCase) -> set[str]:
     return {sentence_id for sentence_id, label in item.labels.items() if label == "essential"}
 
 
-def _count_selected(group: Sequence[LabelledCase], settings: SelectSettings) -> Counts:
+def _count_selected(group: Sequence[LabelledCase], settings: SelectSettings) -> list[Counts]:
     """Uses the pipeline's own `select`, so that what is measured is what a run will do."""
     counts = []
     for item in group:
-        case = item.case.model_copy(deep=True)
+        case = item.case.model_copy(
+            update={"sentences": [s.model_copy() for s in item.case.sentences]}
+        )
         select(case, settings)
         counts.append(count({sentence.id for sentence in case.evidence}, _gold(item)))
-    return Counts(*map(sum, zip(*counts, strict=True)))
+    return counts

@@ -39,9 +39,9 @@ def read_sample(folder: RunFolder, key_path: str) -> Sample:
             f"{key_path} labels no case of {folder.root}; use the key that belongs to this run"
         )
     labelled = label_cases(common, {case.case_id: key[case.case_id] for case in common})
-    cases = [item for item in labelled if not item.case.failure]
+    cases = [item for item in labelled if item.case.wants_draft]
     left_out = {
-        "failed": len(labelled) - len(cases),
+        "failed": (failed := sum(bool(item.case.failure) for item in labelled)),
         "not_in_key": without_labels,
         "not_in_run": len(key) - len(common),
     }
@@ -50,7 +50,10 @@ def read_sample(folder: RunFolder, key_path: str) -> Sample:
     examples = set(folder.manifest.example_cases if settings.examples.shared else ())
     seen = sum(item.case.content_digest in examples for item in cases)
     problems = {
-        "cases left out because they failed": left_out["failed"],
+        "cases left out because they failed": failed,
+        "cases left out because they were routed past the votes": len(labelled)
+        - len(cases)
+        - failed,
         "cases of the run left out because the key does not label them": left_out["not_in_key"],
         "cases of the key left out because the run does not hold them": left_out["not_in_run"],
         "sentences without a label, which count as not essential": unlabelled,

@@ -1,0 +1,54 @@
+"""Linear models on the encoder's vectors. `python -m jobs.fit_laptop` writes their weights."""
+
+import json
+import re
+from collections.abc import Sequence
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from pydantic import BaseModel
+
+from ehrqa.engines.protocol import Encoder
+from ehrqa.evidence.routing import Router, parts_of
+from ehrqa.probability import Floats, sigmoid, softmax
+
+FILE = Path(__file__).with_name("probes.json")
+_TOKEN = re.compile(r"[^\W\d_]+|\d+")
+
+
+class Probes(BaseModel):
+    """Each list of weights ends with its intercept."""
+
+    encoder: str
+    message: list[list[float]]  # on a whole message: a list for each Route
+    part: list[float]  # on each of its sentences: whether that is the urgent one
+    terms: dict[str, list[float]]  # for a word or a pair of words: a weight for each Route
+    question: list[float]  # whether it is of a kind that charts usually answer
+
+    def router(self, encoder: Encoder) -> Router:
+        return lambda messages: [self.route(message, encoder) for message in messages]
+
+    def route(self, message: str, encoder: Encoder) -> list[float]:
+        whole, *parts = (one.vector for one in encoder.encode([message, *parts_of(message)]))
+        logits = np.array([linear(weights, whole) for weights in self.message])
+        if known := [self.terms[term] for term in sorted(terms_of(message)) if term in self.terms]:
+            logits += np.sum(known, axis=0) / np.sqrt(len(known))
+        # An emergency is often one sentence among routine ones.
+        urgent = float(sigmoid((logits[0] + max(linear(self.part, part) for part in parts)) / 2))
+        return [urgent, *((1 - urgent) * share for share in softmax(logits[1:].tolist()))]
+
+
+@cache
+def shipped_probes() -> Probes:
+    return Probes(**json.loads(FILE.read_bytes()))
+
+
+def linear(weights: Sequence[float], vector: Floats | np.ndarray) -> float:
+    return float(np.dot(weights[:-1], vector) + weights[-1])
+
+
+def terms_of(message: str) -> set[str]:
+    words = _TOKEN.findall(message.lower().replace("'", "").replace("’", ""))
+    return {*words, *map(" ".join, pairwise(words))}

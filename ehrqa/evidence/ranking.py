@@ -1,0 +1,120 @@
+"""Evidence from a whole chart with the small encoder: for each question, the best, or nothing."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ehrqa.config import RankSettings
+from ehrqa.engines.protocol import Encoder
+from ehrqa.evidence.matching import Matcher
+from ehrqa.probability import Floats, logit, sigmoid
+from ehrqa.records import Case, Sentence
+
+_NAMES = """cosine cosine_gap words words_gap exact shared owns lacks message_gap strength rank
+previous next nearby note later later_alike earlier_alike recency oldest outdated overrules length
+stop change listed settled awaited tentative relative narrated test finding time dose no_result
+drug other_drug drug_order result_given result_missing result_awaited time_given time_missing
+dose_given dose_missing chart_has chart_has_exact chart_lacks chart_size usual_question"""
+FEATURES = tuple(_NAMES.split())
+# Whether to draft is read off the likeliest sentences, and off those that only match best.
+_OF_MATCHES = (
+    "no_result",
+    "result_awaited",
+    "awaited",
+    "finding",
+    "words",
+    "cosine",
+    "exact",
+    "lacks",
+)
+DRAFT_FEATURES = ("best", "total", *FEATURES, *(f"matched_{name}" for name in _OF_MATCHES))
+
+_CANDIDATES = 40
+_MOST_FOR_AN_ASK = 4
+_SIGNS_OF_A_MATCH = {"strength": 0.1, "previous": 0.7, "owns": 0.6}  # the least of each
+_BESIDE_AN_ANSWER = 0.5  # of draft_cut: a message that is about this chart usually is so throughout
+
+
+class Finding(NamedTuple):
+    """What a chart holds for one question."""
+
+    sentences: list[Sentence]
+    probabilities: Floats  # that each is needed
+    answered: float  # the probability that the chart answers it
+
+
+def measure(case: Case, encoder: Encoder, question_probe: Sequence[float]) -> None:
+    """Give the best matches their features. Only this step needs a model."""
+    matcher = Matcher(case, encoder, question_probe)
+    by_ask = [matcher.features(ask) for ask in case.asks]
+    rows = np.array([[found[name] for name in FEATURES] for found in by_ask]).transpose(2, 0, 1)
+    for sentence, own in zip(case.sentences, rows.round(4), strict=True):
+        sentence.score = max(1e-4, float(own[:, FEATURES.index("cosine")].max()))
+        is_candidate = own[:, FEATURES.index("rank")].min() < np.log1p(_CANDIDATES - 0.5)
+        sentence.features = own.tolist() if is_candidate and not sentence.is_heading else None
+
+
+def candidates(case: Case) -> tuple[list[Sentence], Floats]:
+    """With their features, by question and sentence."""
+    found = [sentence for sentence in case.sentences if sentence.features]
+    return found, np.array([sentence.features for sentence in found]).transpose(1, 0, 2)
+
+
+def needed(rows: Floats, settings: RankSettings) -> Floats:
+    return sigmoid(rows @ _in_order(settings.weights, FEATURES) + settings.intercept)
+
+
+def draft_features(rows: Floats, probabilities: Floats) -> Floats:
+    def mean(weights: Floats) -> Floats:
+        return np.asarray(np.average(rows, axis=0, weights=weights**2 + 1e-12))
+
+    matched = mean(rows[:, FEATURES.index("strength")])[[FEATURES.index(n) for n in _OF_MATCHES]]
+    overall = [logit(probabilities.max()), np.log(probabilities.sum() + 1e-6)]
+    return np.concatenate([overall, mean(probabilities), matched])
+
+
+def findings(case: Case, settings: RankSettings) -> list[Finding]:
+    sentences, by_ask = candidates(case)
+    weights, found = _in_order(settings.draft_weights, DRAFT_FEATURES), []
+    for rows in by_ask:
+        probabilities = needed(rows, settings)
+        answered = draft_features(rows, probabilities) @ weights + settings.draft_intercept
+        found.append(Finding(sentences, probabilities, float(sigmoid(answered))))
+    return found
+
+
+def select_ranked(case: Case, settings: RankSettings) -> None:
+    """Each answered question's best sentence is essential, and those near it supplementary."""
+    for sentence in case.sentences:
+        sentence.label, sentence.confidence, sentence.answers = "not-relevant", 0.0, []
+    by_ask = findings(case, settings)
+    has_answer = any(finding.answered >= settings.draft_cut for finding in by_ask)
+    cut = settings.draft_cut * (_BESIDE_AN_ANSWER if has_answer else 1)
+    for place, finding in enumerate(by_ask):
+        shares = finding.probabilities / (finding.probabilities.max() + 1e-12)
+        for sentence, share in zip(finding.sentences, shares.tolist(), strict=True):
+            sentence.confidence = max(sentence.confidence, round(finding.answered * share, 4))
+        if finding.answered < cut:
+            continue
+        best, *rest = np.argsort(-shares, kind="stable")
+        leader = finding.sentences[best]
+        near = (finding.sentences[at] for at in rest if shares[at] >= settings.near_best)
+        for sentence in [leader, *(s for s in near if _adds_to(leader, s, place))][
+            :_MOST_FOR_AN_ASK
+        ]:
+            sentence.answers = [*sentence.answers, place]
+            is_best = sentence is leader or sentence.label == "essential"
+            sentence.label = "essential" if is_best else "supplementary"
+
+
+def _adds_to(best: Sentence, other: Sentence, place: int) -> bool:
+    """Being recent is not enough, and what was pending before the best sentence is past."""
+    own = dict(zip(FEATURES, (other.features or [])[place], strict=True))
+    if own["awaited"] and not own["finding"] and (other.date or "") < (best.date or ""):
+        return False
+    return any(own[name] >= least for name, least in _SIGNS_OF_A_MATCH.items())
+
+
+def _in_order(weights: Mapping[str, float], names: Sequence[str]) -> Floats:
+    return np.array([weights.get(name, 0.0) for name in names])

@@ -1,0 +1,85 @@
+"""The vote stage: route each message, then score its sentences. Building it loads its models."""
+
+from functools import cache, partial
+
+from ehrqa.config import Settings
+from ehrqa.engines.loading import load_encoder, load_engine, load_pair_model
+from ehrqa.engines.protocol import Engine, Metered, Usage
+from ehrqa.evidence.asks import asks_of
+from ehrqa.evidence.probes import shipped_probes
+from ehrqa.evidence.question import rewrite_questions
+from ehrqa.evidence.ranking import measure
+from ehrqa.evidence.reranking import rerank
+from ehrqa.evidence.routing import find_proxies, language_router, route
+from ehrqa.evidence.voting import vote
+from ehrqa.records import Case
+from ehrqa.stages.materials import Materials
+from ehrqa.stages.stage import Stage, Step
+
+_CPU_BATCH, _GPU_BATCH = 8, 256  # A CPU gains nothing from a large batch, and pays for its padding.
+
+
+def vote_stage(materials: Materials, engine: Engine | None = None) -> Stage:
+    """A case that comes with its scores keeps them."""
+    settings = materials.settings
+    if settings.casts_votes:
+        sort, score = _with_language_model(materials, engine or load_engine(settings.classifier))
+    else:
+        sort, score = _with_small_models(settings)
+    return Stage(score, after=Stage(sort, takes_failed=True) if settings.route.enabled else None)
+
+
+def _with_language_model(materials: Materials, engine: Engine) -> tuple[Step, Step]:
+    settings, templates, examples = (
+        materials.settings,
+        materials.templates,
+        materials.example_pool(),
+    )
+
+    def sort(cases: list[Case], usage: Usage) -> None:
+        route(cases, language_router(Metered(engine, usage), templates), settings.route)
+        find_proxies(cases, Metered(engine, usage), templates)
+
+    def score(cases: list[Case], usage: Usage) -> None:
+        metered, cases = Metered(engine, usage), _unscored(cases)
+        for case in cases:
+            if settings.question.split and case.narrative and settings.question.rewrite != "always":
+                case.asks = asks_of(case)
+        rewrite_questions(cases, metered, settings, templates["question"])
+        vote([case for case in cases if not case.failure], metered, settings, templates, examples)
+
+    return sort, score
+
+
+def _with_small_models(settings: Settings) -> tuple[Step, Step]:
+    model, gpu = settings.classifier, settings.classifier.gpus > 0
+    size = _GPU_BATCH if gpu else _CPU_BATCH
+    reranker = cache(
+        partial(load_pair_model, model.model, model.revision, gpu=gpu, batch_size=size)
+    )
+    encoder = cache(
+        partial(load_encoder, settings.encoder.model, settings.encoder.revision, gpu=gpu)
+    )
+    if settings.uses_encoder:
+        encoder()
+    if not settings.ranks_charts:  # Otherwise only a case that comes already split needs it.
+        reranker()
+
+    def sort(cases: list[Case], _: Usage) -> None:
+        route(cases, shipped_probes().router(encoder()), settings.route)
+
+    def score(cases: list[Case], _: Usage) -> None:
+        cases = _unscored(cases)
+        rewrite_questions(cases, None, settings, "")
+        for case in cases:
+            if settings.ranks_charts and any(s.start is not None for s in case.sentences):
+                case.asks = asks_of(case)
+                measure(case, encoder(), shipped_probes().question)
+            else:
+                rerank(case, reranker())
+
+    return sort, score
+
+
+def _unscored(cases: list[Case]) -> list[Case]:
+    return [case for case in cases if case.wants_draft and not case.is_scored]

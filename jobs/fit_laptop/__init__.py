@@ -1,0 +1,1 @@
+"""Fits the weights that `laptop` ships with, for messages and charts."""

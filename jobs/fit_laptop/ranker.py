@@ -1,0 +1,80 @@
+"""Fits the chart ranker on the model-labelled inboxes in jobs/data."""
+
+from collections.abc import Sequence
+
+from sklearn.linear_model import LogisticRegression
+
+from ehrqa.clinical.vocabulary import spelled_out
+from ehrqa.config import RankSettings
+from ehrqa.engines.protocol import Encoder
+from ehrqa.evaluation.calibration.charts import draft_cut, fit_charts
+from ehrqa.evidence.asks import asks_of
+from ehrqa.evidence.probes import linear
+from ehrqa.evidence.ranking import FEATURES, measure
+from ehrqa.inputs.key import LabelledCase
+from ehrqa.records import Case
+
+_FOLDS = 6
+_NO_PROBE = [0.0] * 385
+_TRUST = 0.6  # in the question alone: our unanswerable ones share habits that real ones need not
+_SHORT_CHARTS = 4  # One message in so many is also put to a few sentences of its chart.
+
+
+class Examples:
+    """Labelled cases with their features, each also over a short chart now and then."""
+
+    def __init__(self, cases: Sequence[LabelledCase], encoder: Encoder) -> None:
+        self.cases = list(cases)
+        for item in cases:
+            item.case.asks = asks_of(item.case)
+            measure(item.case, encoder, _NO_PROBE)
+        self.short = [_shortened(item, encoder) for item in cases[::_SHORT_CHARTS]]
+        asks = sorted({ask for item in cases for ask in item.case.asks})
+        encodings = encoder.encode(list(map(spelled_out, asks)))
+        self._vectors = {ask: one.vector for ask, one in zip(asks, encodings, strict=True)}
+
+    def fit(self, left_out: Sequence[str] = ()) -> tuple[list[float], RankSettings]:
+        """The question probe and the ranker's settings, from all but these patients."""
+        cases = [item for item in self.cases if item.case.patient_id not in left_out]
+        short = [item for item in self.short if item.case.patient_id not in left_out]
+        patients = sorted({item.case.patient_id or "" for item in cases})
+        # The ranker must learn what the probe is worth on questions that it has not seen.
+        for fold in range(_FOLDS):
+            held = patients[fold::_FOLDS]
+            probe = self._probe([item for item in cases if item.case.patient_id not in held])
+            self.apply(probe, [item.case for item in cases + short if item.case.patient_id in held])
+        first = fit_charts(cases + short, RankSettings())
+        weights = first.draft_weights
+        damped = first.model_copy(
+            update={
+                "draft_weights": weights
+                | {"usual_question": round(_TRUST * weights["usual_question"], 4)}
+            }
+        )
+        return self._probe(cases), damped.model_copy(update={"draft_cut": draft_cut(cases, damped)})
+
+    def apply(self, probe: Sequence[float], cases: Sequence[Case]) -> None:
+        for case in cases:
+            values = [linear(probe, self._vectors[ask]) for ask in case.asks]
+            for rows in filter(None, (sentence.features for sentence in case.sentences)):
+                for row, value in zip(rows, values, strict=True):
+                    row[FEATURES.index("usual_question")] = value
+
+    def _probe(self, cases: Sequence[LabelledCase]) -> list[float]:
+        rows = [self._vectors[ask] for item in cases for ask in item.case.asks]
+        labels = ["essential" in item.labels.values() for item in cases for _ in item.case.asks]
+        model = LogisticRegression(C=2, max_iter=500).fit(rows, labels)
+        return [round(float(weight), 3) for weight in (*model.coef_[0], *model.intercept_)]
+
+
+def _shortened(item: LabelledCase, encoder: Encoder) -> LabelledCase:
+    """The needed sentences, or else the best match, with a neighbour on each side."""
+    sentences = item.case.sentences
+    centres = [at for at, s in enumerate(sentences) if item.labels.get(s.id) == "essential"]
+    centres = centres or [max(range(len(sentences)), key=lambda at: sentences[at].score)]
+    near = [
+        s.model_copy() for at, s in enumerate(sentences) if any(abs(at - c) < 2 for c in centres)
+    ]
+    case = item.case.model_copy(update={"sentences": near})
+    measure(case, encoder, _NO_PROBE)
+    return LabelledCase(case, item.labels)
