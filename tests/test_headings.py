@@ -17,6 +17,29 @@ STOP taking these medications: => #
 
 - Walk every day
 """,
+    "a page ends in a list": """
+STOP TAKING: => #
+- Warfarin 5 mg => STOP TAKING
+- Naproxen => STOP TAKING
+
+Page 1 of 2 => #
+
+- Aspirin 81 mg => STOP TAKING
+""",
+    "a second header": """
+STOP taking | Dose => #
+Warfarin | 5 mg => STOP taking | Dose
+CONTINUE taking | Dose => #
+Metformin | 500 mg => CONTINUE taking | Dose
+""",
+    "group rows": """
+Drug | Dose => #
+STOP taking these | => #
+Warfarin | 5 mg => Drug | Dose > STOP taking these
+Aspirin | => Drug | Dose > STOP taking these
+**As needed** | => #
+Senna | 8 mg => Drug | Dose > As needed
+""",
     "spaced items": """
 Call us, day or night, if you have any of the following: => #
 

@@ -42,9 +42,20 @@ def read(note):
     ]
 
 
-@pytest.mark.parametrize("line_break", [*SPACES, *HL7, r"\n", r"\r\n", "\\.br\\\n"])
+@pytest.mark.parametrize(
+    "line_break", [*SPACES, *HL7, r"\n", r"\r\n", "\\.br\\\n", "_x000D_\n", "_x000D_"]
+)
 def test_exported_breaks_give_the_same_sentences_and_headings(line_break):
     assert read(NOTE.replace("\n", line_break)) == read(NOTE)
+
+
+def test_a_list_in_lower_case_gets_its_breaks_back():
+    note = (
+        "STOP taking these medications\naspirin 81 mg tablet\nibuprofen 400 mg tablet\n\n"
+        "CONTINUE taking these medications\nmetformin 500 mg tablet"
+    )
+    assert read(note.replace("\n", "  ")) == read(note)
+    assert len(read(note)) == 5
 
 
 def test_two_spaces_in_prose_are_no_break():

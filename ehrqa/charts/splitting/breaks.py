@@ -2,8 +2,10 @@
 
 import re
 
+from ehrqa.charts.splitting import cues
 from ehrqa.charts.splitting.grids import LATER_COLUMN
 from ehrqa.charts.splitting.marks import BULLETS, FINISHED, split_mark
+from ehrqa.charts.splitting.topics import topic_of
 
 _SHORTEST_NOTE = 60
 _WIDEST_CELL = 50
@@ -11,6 +13,7 @@ _WIDEST_ROW = 200  # Beside real line breaks, a shorter line with gaps is a row 
 
 _GAP = re.compile(rf"([ \xa0]{{2,}}| (?=[{BULLETS}]))")
 _ONLY_A_MARK = re.compile(rf"[{BULLETS}*+o-]|[#(]?(?:\d{{1,2}}|[A-Za-z])[.)]|\[[ xX]?\]")
+_DRUG = re.compile(r"(?i)(?:[a-z][\w/()-]{3,40} ){1,3}\d[\d.,/-]{0,12} ?(?:mc?g|g|ml|meq|units?)\b")
 _CELL = re.compile(
     r"\(?[<>]?\.?\d\S*(?: \S{1,8}){0,2}|--?|[HL]|\([HL]\)|\|.*"
     rf"|(?i:{LATER_COLUMN}|high|low|pending|[a-z]{{1,5}}/(?:[dmu]?l|hr?|min)|%|mmhg)"
@@ -52,4 +55,11 @@ def _shows_break(before: str, gap: str, after: str) -> bool:
     """Two spaces prove nothing after a full stop or a colon, or in the middle of a phrase."""
     if FINISHED.search(before[-2:]) or before.endswith(":"):
         return len(gap) > 3 or split_mark(after)[0] not in ("", "A")
-    return not after[0].islower() or len(gap) > 3
+    return not after[0].islower() or len(gap) > 3 or _lists_drugs(before, after)
+
+
+def _lists_drugs(before: str, after: str) -> bool:
+    """A drug's name is in lower case even at the start of a line."""
+    if not _DRUG.match(after):
+        return False
+    return bool(_DRUG.match(before) or (cues.names_section(before) and topic_of(before)))

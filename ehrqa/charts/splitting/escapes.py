@@ -1,4 +1,4 @@
-"""Escapes that an export left in a note's text: HL7 v2's, and a literal backslash-n."""
+"""Escapes that an export left in a note's text: HL7 v2's, Excel's, and a literal backslash-n."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -9,9 +9,12 @@ _HL7 = (
     r"(?P<mark>\\E\\|\\\\|\\)(?P<command>\.(?:br|ce|sp ?\d{0,2}))(?P=mark)(?:\r{0,2}\n|\r)?"
     r"|\\(?P<code>[TFSREHN]|X(?:[0-9A-Fa-f]{2}){1,8}|\.(?:fi|nf|(?:in|ti|sk) ?[+-]?\d{0,3}))\\"
 )
+_EXCEL = r"_x000D_(?:_x000A_|\r?\n)?|_x000[9A]_"
 _FILE = r"(?:\b[A-Z]:|\\)(?:\\[\w-]{1,40}){1,12}\.[a-z]{2,4}\b"
-_ESCAPE = re.compile(_HL7, re.ASCII)
-_ESCAPE_OR_LITERAL = re.compile(rf"{_HL7}|{_FILE}|(?<!\bw)(?P<literal>\\r\\n|\\n|\\t)", re.ASCII)
+_ESCAPE = re.compile(f"{_HL7}|{_EXCEL}", re.ASCII)
+_ESCAPE_OR_LITERAL = re.compile(
+    rf"{_HL7}|{_EXCEL}|{_FILE}|(?<!\bw)(?P<literal>\\r\\n|\\n|\\t)", re.ASCII
+)
 _CHARACTERS = {"T": "&", "F": "|", "S": "^", "R": "~", "E": "\\", "H": "", "N": ""}
 
 
@@ -40,7 +43,7 @@ class Unescaped:
 
 def unescaped(text: str) -> str:
     """A note or one of its sentences, as its writer saw it."""
-    return Unescaped(text).text if "\\" in text else text
+    return Unescaped(text).text if "\\" in text or "_x000" in text else text
 
 
 def _escapes(text: str) -> Iterator[tuple[re.Match[str], str]]:
@@ -52,6 +55,8 @@ def _escapes(text: str) -> Iterator[tuple[re.Match[str], str]]:
 
 
 def _meaning(escape: re.Match[str]) -> str | None:
+    if escape[0].startswith("_"):
+        return "\t" if escape[0] == "_x0009_" else "\n"
     if command := escape["command"]:
         return "\n\n" if command.startswith(".sp") else "\n"
     if not (code := escape["code"]):

@@ -4,7 +4,9 @@ import re
 from enum import Enum, auto
 from itertools import pairwise
 
-from ehrqa.charts.splitting.marks import FINISHED, RULE, split_mark, undecorated
+from ehrqa.charts.splitting import cues
+from ehrqa.charts.splitting.marks import FINISHED, RULE, framed, split_mark, undecorated
+from ehrqa.charts.splitting.topics import Topic, topic_of
 
 # Two spaces also follow a full stop or a colon, and pad justified prose.
 _GAP = re.compile(
@@ -31,6 +33,7 @@ _VALUE = re.compile(r"[<>]?\d|(?i:neg|pos|normal|pending|none|not?\b|clear|trace
 
 class Row(Enum):
     HEADER = auto()
+    GROUP = auto()  # one cell across the table, which heads the rows below
     BODY = auto()
 
 
@@ -48,10 +51,23 @@ def rows(lines: list[str], after_blank: list[bool]) -> list[Row | None]:
         if _same_table(lines[i], lines[j]):
             first = not found[i] or (after_blank[i] and not after_blank[j])
             ruled = first and j > i + 1
-            divided = ruled and "|" in lines[i + 1]
+            titled = found[i - 1] is Row.GROUP and j > i + 1
+            divided = (ruled or titled) and "|" in lines[i + 1]
             header = divided or _names_columns(lines[i], lines[j], first, ruled)
             found[i], found[j] = Row.HEADER if header else Row.BODY, Row.BODY
+            found[i] = Row.GROUP if _heads_group(lines[i].strip()) else found[i]
     return found
+
+
+def _heads_group(line: str) -> bool:
+    """A row may also just have one cell filled, so only bold or a heading's words tell."""
+    first, *others = line.removeprefix("|").split("|")
+    if not others or any(map(str.strip, others)):
+        return False
+    name = undecorated(first.strip()).rstrip(":")
+    announces = topic_of(name) and (cues.POINTS_ON.search(name) or cues.GROUP.match(name))
+    is_bold = first.strip().startswith("**") and framed(first.strip())
+    return bool(is_bold or announces or cues.names_section(name)) and not cues.DOSE.search(name)
 
 
 def _same_table(upper: str, lower: str) -> bool:
@@ -73,6 +89,9 @@ def _names_columns(line: str, below: str, first: bool, ruled: bool) -> bool:
     known = [bool(_COLUMN.fullmatch(name.split(" (")[0])) for name in names]
     if len(names) < 2 or any(_VALUE.match(n) and not k for n, k in zip(names, known, strict=True)):
         return False
+    is_worded = all(known[1:]) and not re.search(r"\d", line)
+    if is_worded and topic_of(names[0]) in (Topic.STOP, Topic.GO):  # "STOP taking | Dose"
+        return True
     if len(names) == 2 and _VALUE.match(names[1]):  # "Admission date | 3/4/24" is a row.
         measured = values and _VALUE.match(values[-1]) and not _COLUMN.fullmatch(values[-1])
         return first and all(known) and bool(measured)

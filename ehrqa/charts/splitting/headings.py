@@ -13,6 +13,7 @@ from ehrqa.charts.splitting.scopes import Role, Scope
 from ehrqa.charts.splitting.topics import topic_of
 
 _DEEPEST = 8
+_ROLES: dict[Row | None, Role] = {Row.HEADER: Role.COLUMNS, Row.GROUP: Role.GROUP}
 
 
 class Place(NamedTuple):
@@ -24,10 +25,13 @@ def places(entries: list[Entry]) -> Iterator[Place]:
     """One for each sentence, in order."""
     scopes: list[Scope] = []  # outermost first
     titles: list[Scope] = []  # Markdown's, which still hold subtitles after their text has ended
-    upcoming = iter([entry for entry in entries if not entry.is_rule][1:])
+    upcoming = iter([entry for entry in entries if not (entry.is_rule or entry.is_page)][1:])
     for entry in entries:
+        if entry.is_page:
+            yield from [Place(None, True)] * len(entry.sentences)
+            continue
         if entry.is_rule:
-            if scopes and scopes[-1].first and scopes[-1].role is not Role.COLUMNS:
+            if scopes and scopes[-1].first and scopes[-1].role not in _ROLES.values():
                 scopes = []
             yield from [Place(None, True)] * len(entry.sentences)
             continue
@@ -37,8 +41,10 @@ def places(entries: list[Entry]) -> Iterator[Place]:
             scopes = [title for title in titles if title.opener.level < entry.level]
         else:
             _enter(scopes, entry, leads=bool(child))
-        if entry.style or entry.block.row is Row.HEADER:
-            scope = Scope(entry.name, entry, Role.HEADING if entry.style else Role.COLUMNS)
+        if entry.block.row is Row.GROUP:
+            scopes = [scope for scope in scopes if scope.role is not Role.GROUP]
+        if role := Role.HEADING if entry.style else _ROLES.get(entry.block.row):
+            scope = Scope(entry.name, entry, role)
             heads = only_heads(scope, following)
             yield from [Place(None if heads else heading_path(scopes), heads)] * len(
                 entry.sentences

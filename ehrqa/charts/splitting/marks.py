@@ -11,6 +11,7 @@ BULLET = re.compile(
 NUMBER = re.compile(r"[#(]?(\d{1,2}|[a-z]|[iv]{2,4})[.)](?=\s|[A-Z][a-z])")
 LETTER = re.compile(r"\(?(?:[A-H]|[IV]{1,4})[.)](?=\s+(?!Coli|Diff|Pylori)[A-Z])")
 RULE = re.compile(r"[-=_*~─━═+|:][-=_*~─━═+|: \t]+[-=_*~─━═+|:]")
+PAGE = re.compile(r"[-\[( ]{0,4}Page:? \d{1,4}(?: ?(?:of|/) ?\d{1,4})?[-\]) ]{0,4}", re.IGNORECASE)
 FINISHED = re.compile(r"[.!?][\"')\]]?$")
 
 _EMPHASIS = re.compile(r"\*\*(?!\])(?<!\[\*\*)|(?<!_)__(?=[^\W_])|(?<=[^\s_])__(?!_)")

@@ -42,8 +42,10 @@ def only_heads(scope: Scope, following: Entry | None) -> bool:
 def _matters(outer: Scope, inner: list[Scope]) -> bool:
     if outer.topic:
         return all({outer.topic, scope.topic} != {Topic.STOP, Topic.GO} for scope in inner)
-    if outer.role is Role.PARENT:
+    if outer.role in (Role.PARENT, Role.GROUP):
         return True
+    if outer.role is Role.COLUMNS:
+        return not topic_of(outer.name)
     if cues.DOCUMENT.search(outer.name):
         return False
     if inner[-1].role is Role.COLUMNS:

@@ -3,11 +3,12 @@
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import pairwise
 
 from ehrqa.charts.splitting import cues
 from ehrqa.charts.splitting.grids import Row, cells
 from ehrqa.charts.splitting.layout import Block
-from ehrqa.charts.splitting.marks import FINISHED, RULE, framed, split_mark, undecorated
+from ehrqa.charts.splitting.marks import FINISHED, PAGE, RULE, framed, split_mark, undecorated
 
 _MARKDOWN = re.compile(r"(#{1,6}) (?!.*(?:[a-z]{3}\. |: \S|\.$))(.{1,120}?)[ #]{0,8}")
 _LABEL = re.compile(r"([^\W\d][^:.;!?]{0,60}?) ?(:(?!\d\d)| [–—-](?= ))")
@@ -29,6 +30,7 @@ class Entry:
     style: Style | None = None  # if all of it is a heading
     level: int = 0  # of a Markdown heading
     is_rule: bool = False
+    is_page: bool = False  # a page's number
 
     @property
     def text(self) -> str:
@@ -81,6 +83,19 @@ def entries(note: str, blocks: list[Block], sentences: list[list[str]]) -> list[
     return [_entry(note, *pair) for pair in zip(blocks, sentences, strict=True)]
 
 
+def without_pages(outline: list[Entry]) -> list[Entry]:
+    """Also closes the gap where a page ends inside a list."""
+    kept: list[Entry] = []
+    for previous, entry in pairwise([None, *outline]):
+        if not entry or entry.is_page:
+            continue
+        resumes = previous and previous.is_page and kept and entry.mark == kept[-1].mark
+        if resumes and (entry.mark or all(cues.DOSE.search(e.text) for e in (entry, kept[-1]))):
+            entry.block = entry.block._replace(after_blank=kept[-1].block.after_blank)
+        kept.append(entry)
+    return kept
+
+
 def leads_list(entry: Entry, following: Entry | None) -> bool:
     """Whether a list or table of another shape begins straight after it."""
     if not following or following.level or following.is_rule or entry.block.row:
@@ -97,7 +112,9 @@ def _entry(note: str, block: Block, sentences: list[str]) -> Entry:
     line = note[block.start : block.end]
     if RULE.fullmatch(line):
         return Entry(block, sentences, is_rule=True)
-    if block.row is Row.HEADER:
+    if PAGE.fullmatch(line):
+        return Entry(block, sentences, is_page=True)
+    if block.row in (Row.HEADER, Row.GROUP):
         return Entry(block, [" | ".join(cells(line)), *sentences[1:]])
     plain = [undecorated(sentence) for sentence in sentences]
     if len(plain) == 1 and not block.row:

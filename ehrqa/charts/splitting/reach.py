@@ -7,13 +7,19 @@ from ehrqa.charts.splitting.scopes import Role, Scope
 from ehrqa.charts.splitting.topics import Topic, topic_of
 
 _CENTRED = 12  # the least indentation of a title that its text does not share
+_OPPOSITES = {Topic.STOP, Topic.GO}
 
 
 def holds(scope: Scope, entry: Entry, leads: bool) -> bool:
     """Whether the next entry is under the heading. `leads` if it has a list of its own."""
     first, apart = scope.first, entry.block.after_blank
     if scope.role is Role.COLUMNS:
-        return entry.block.row is Row.BODY and not (apart and scope.tight)
+        return entry.block.row in (Row.BODY, Row.GROUP) and not (apart and scope.tight)
+    if scope.role is Role.GROUP:
+        in_table = entry.block.row is Row.BODY or (entry.block.row is Row.HEADER and not first)
+        return in_table and not (apart or _strays(scope, entry))
+    if entry.block.row is Row.HEADER and {scope.topic, topic_of(entry.text)} == _OPPOSITES:
+        return False
     if entry.style and not entry.mark:
         return _holds_heading(scope, entry)
     if _strays(scope, entry):

@@ -12,12 +12,13 @@ class Role(Enum):
     LABEL = auto()  # Its line goes on after it.
     PARENT = auto()  # an item or a remark, with a list under it
     COLUMNS = auto()
+    GROUP = auto()  # a row across a table
 
 
 class Scope:
     def __init__(self, name: str, opener: Entry, role: Role) -> None:
         self.name, self.opener, self.role = name, opener, role
-        self.topic = topic_of(name) if role in (Role.HEADING, Role.LABEL) else None
+        self.topic = topic_of(name) if role not in (Role.PARENT, Role.COLUMNS) else None
         self.first: Entry | None = None  # The rest of the list must look like this.
         self.tight = False  # Its items touch, so a blank line ends it.
         self.nested = False  # One of its items had a list of its own.

@@ -8,7 +8,7 @@ from ehrqa.charts.splitting.breaks import with_line_breaks
 from ehrqa.charts.splitting.escapes import Unescaped
 from ehrqa.charts.splitting.headings import places
 from ehrqa.charts.splitting.layout import Block, blocks
-from ehrqa.charts.splitting.outline import entries
+from ehrqa.charts.splitting.outline import entries, without_pages
 from ehrqa.charts.splitting.stops import sentence_starts
 from ehrqa.charts.splitting.titles import indent_details, mark_titles
 from ehrqa.inputs.limits import MAX_SENTENCE_CHARS
@@ -35,8 +35,9 @@ def split_note(text: str) -> list[Span]:
     layout = blocks(note)
     cuts = [list(_sentences(note, block)) for block in layout]
     outline = entries(note, layout, [[note[start:end] for start, end in cut] for cut in cuts])
-    mark_titles(outline)
-    indent_details(outline)
+    content = without_pages(outline)
+    mark_titles(content)
+    indent_details(content)
     sentences = [(block, edges) for block, cut in zip(layout, cuts, strict=True) for edges in cut]
     return [
         Span(*source.original(*edges), block.paragraph, block.section, *place)

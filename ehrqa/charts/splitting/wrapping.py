@@ -7,7 +7,16 @@ from statistics import median
 from typing import NamedTuple
 
 from ehrqa.charts.splitting import cues
-from ehrqa.charts.splitting.marks import BULLET, FINISHED, LETTER, NUMBER, RULE, framed, split_mark
+from ehrqa.charts.splitting.marks import (
+    BULLET,
+    FINISHED,
+    LETTER,
+    NUMBER,
+    PAGE,
+    RULE,
+    framed,
+    split_mark,
+)
 from ehrqa.charts.splitting.topics import topic_of
 
 _NARROWEST_WRAP = 30
@@ -54,7 +63,7 @@ def wrap_width(lines: list[Line]) -> float | None:
         and (following.text[0].islower() or following.text.isupper())
         # A list in lower case has none of these.
         and (
-            _breaks_phrase(line.text, following.text)
+            breaks_phrase(line.text, following.text)
             or ". " in following.text + " "
             or (line.text[0].isupper() and not line.text.isupper() and len(line.text) >= 60)
         )
@@ -62,7 +71,7 @@ def wrap_width(lines: list[Line]) -> float | None:
     return median(lengths) if lengths else None
 
 
-def _breaks_phrase(previous: str, line: str) -> bool:
+def breaks_phrase(previous: str, line: str) -> bool:
     if previous.isupper() and line.isupper():  # Some systems print everything in capitals.
         previous, line = previous.lower(), line.lower()
     return bool(_DANGLING.search(previous[-12:]) or _LINKED.match(line))
@@ -73,6 +82,8 @@ def begins_anew(opening: Line, previous: str, line: Line, width: float | None) -
     text, marked = line.text, bool(split_mark(opening.text)[0])
     if BULLET.match(text) or RULE.fullmatch(text) or framed(text) or text.startswith("|"):
         return True
+    if PAGE.fullmatch(text) or PAGE.fullmatch(previous):
+        return True
     if previous.endswith(":"):
         in_prose = text[0].islower() or re.search(r"\. [\w ]{1,20}:$", previous[-30:])
         return not (width and in_prose and min(len(previous), len(text)) > 0.7 * width)
@@ -80,7 +91,7 @@ def begins_anew(opening: Line, previous: str, line: Line, width: float | None) -
         indented = line.indent >= opening.indent + 2 and ":" not in previous
         if indented or (topic_of(previous) and cues.names_section(previous)):
             return True
-    if not text[0].isupper() or _breaks_phrase(previous, text):
+    if not text[0].isupper() or breaks_phrase(previous, text):
         return False
     if cues.names_section(text) or (LETTER.match(text) and FINISHED.search(previous[-2:])):
         return True
@@ -93,7 +104,7 @@ def wraps(previous: str, line: str, width: float | None, next_item: str) -> bool
     room_needed = len(previous) + 1 + len(line.split(maxsplit=1)[0])
     full = width is not None and room_needed >= _FULL_LINE * width and len(previous) < 1.3 * width
     finished = bool(FINISHED.search(previous[-2:]))
-    broken = _breaks_phrase(previous, line)
+    broken = breaks_phrase(previous, line)
     if item := NUMBER.match(line):
         # "a hemoglobin of\n9. She was given" is no list.
         return not finished and (

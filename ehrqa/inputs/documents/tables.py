@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ehrqa.inputs.documents.flow import Block, Kind
+from ehrqa.inputs.documents.flow import Block, Kind, reads_as_heading
 from ehrqa.inputs.documents.limits import MAX_COLUMNS, Budget, check
 
 _RULE = "---"
@@ -31,10 +31,12 @@ def table(rows: list[Row], budget: Budget) -> list[Block]:
         if not (filled := [cell for cell in row.cells if cell.blocks]):
             continue
         budget.spend(width)
+        bold = all(block.bold for cell in filled for block in cell.blocks)
+        if len(row.cells) == 1 < filled[0].columns >= width and (row.header or bold):
+            texts = {0: f"**{texts[0]}**"} if reads_as_heading(texts.get(0, "")) else texts
         lines.append(" | ".join(texts.get(column, "") for column in range(width)).strip())
         # One cell across the table is a title, and names no columns.
         if len(filled) > 1 or filled[0].columns == 1 < len(row.cells):
-            bold = all(block.bold for cell in filled for block in cell.blocks)
             if row.header or (at_top and bold and row is not rows[-1]):
                 lines.append(" | ".join([_RULE] * width))
             at_top = False
