@@ -152,6 +152,75 @@ def test_a_missing_column_lists_those_found(questions, name, content):
         questions(content, name)
 
 
+def test_only_plain_names_are_listed(notes):
+    with pytest.raises(InputError, match="Columns found: PAT_ID, NOTE_TEXT"):
+        notes("PAT_ID,NOTE_TEXT\n1,Ok\n")
+    with pytest.raises(InputError, match="no column note_id") as refusal:
+        notes('{"John Smith": "HIV"}', "n.json")
+    assert "Smith" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Patient ID Number",
+        "PatientSID",
+        "PatientICN",
+        "PERSON_SK",
+        "HospitalNumber",
+        "UR Number",
+        "SSN",
+        "EnterpriseID",
+    ],
+)
+def test_a_column_that_names_the_patient_must_be_read(questions, name):
+    with pytest.raises(InputError, match="that is not read"):
+        questions(f"case_id,{name},note_id,question\n1,A,n,Why\n")
+
+
+def test_other_columns_may_stay_unread(questions):
+    header = "case_id,note_id,question,patient_question,patient_message,hospital_id,subject"
+    assert not questions(f"{header}\n1,n,Why,a,b,c,d\n")[0].failure
+
+
+@pytest.mark.parametrize("name", ["q.csv", "q.jsonl", "q.parquet"])
+def test_an_empty_patient_id_beside_a_filled_mrn_fails(questions, name):
+    header = ("case_id", "patient_id", "MRN", "note_id", "question")
+    rows = [("1", "", "7", "n", "Why"), ("2", "", "", "n", "Why"), ("3", "A", "7", "n", "Why")]
+    content = {
+        "q.csv": "\n".join(map(",".join, [header, *rows])),
+        "q.jsonl": "\n".join(json.dumps(dict(zip(header, row, strict=True))) for row in rows),
+        "q.parquet": dict(zip(header, zip(*rows, strict=True), strict=True)),
+    }
+    assert [q.failure for q in questions(content[name], name)] == [Reason.UNREADABLE, None, None]
+
+
+@pytest.mark.parametrize("delimiter", ",\t")
+@pytest.mark.parametrize(
+    "ids", [["1"], ["qa"], ["1", "7"], ["n1", "A"], ["1042", "123"], ["20240001", "P001"]]
+)
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Hi,\nMy leg hurts.\nAlso, is it ok?",
+        "Thanks\nno,it hurts,a lot",
+        "I take\n2,000 units daily",
+        "Seen on March\n2, 2024, at home",
+        "Two things:\n1,What dose,please\n2,When,and how",
+        "History:\n2019,knee surgery\n2021,hip surgery",
+        "Labs\nSodium,140,mmol/L\nChloride,101,mmol/L",
+        "Labs\nB12,400,pg/mL\nT4,120,nmol/L",
+        "Taper\n1,40,mg daily\n2,30,mg daily",
+        "INR\n20240102,2.5,in range\n20240109,3.1,too high",
+    ],
+)
+def test_prose_and_lab_tables_are_no_rows(questions, text, ids, delimiter):
+    text, table = text.replace(",", delimiter), io.StringIO()
+    header = [*["case_id", "patient_id"][: len(ids)], "question"]
+    csv.writer(table, delimiter=delimiter).writerows([header, [*ids, text]])
+    assert [found.question for found in questions(table.getvalue())] == [text]
+
+
 def test_a_mapped_column_must_exist(questions):
     with pytest.raises(InputError, match="no column snet"):
         questions("case_id,question,sent\n1,Why,2024-01-01\n", columns={"asked_at": "snet"})
@@ -168,6 +237,7 @@ def test_a_mapped_column_must_exist(questions):
         "Doe,herpes\nRoe,rash\n",
         "Doe,herpes\n2024,rash\n",
         "Jane herpes,note\n2024,rash\n",
+        "Jane_herpes,note_1,Has herpes_positive\n",
     ],
 )
 def test_a_file_without_a_header_is_not_quoted(questions, content):

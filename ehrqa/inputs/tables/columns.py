@@ -9,7 +9,8 @@ from typing import Any, Self
 from ehrqa.errors import InputError
 from ehrqa.storage import Location
 
-IDS = ("case_id", "patient_id", "note_id")
+IDS = ("case_id", "note_id", "patient_id")  # The first that a table has is its rows' own.
+UNREAD = "unread "  # starts the field of a column that seems to name the patient
 FREE_TEXT = ("question", "narrative", "note", "sentences", "text", "type", "path")
 _NAME = re.compile(r"[^\W\d][\w.:#()/-]*( [\w.:#()/-]+){0,3}")
 _LONGEST_NAME = 48
@@ -22,10 +23,15 @@ _COLUMN_WORD = re.compile(
     "|seq|service|source|status|subject|text|ticket|time(stamp)?|title|to|type|value|visit",
     re.I,
 )
+_SNAKE_CASE = re.compile(r"[a-z][a-z\d]*(_[a-z\d]+)+|[A-Z][A-Z\d]*(_[A-Z\d]+)+")
+_NUMBERED = "(id|identifier|no|nr|nbr|num|number)"
 _PATIENT_COLUMN = re.compile(
-    r".*(mrn|medicalrecord|medrec|nhs(no|num)|empi).*|pid|mpi|chart(id|no|num|number)"
+    r".*(mrn|medicalrecord|medrec|nhs(no|num)|empi|socialsecurity).*"
+    rf"|(pid|mpi|ssn|icn|dfn|urn?|chi|nhi|ihi){_NUMBERED}?|(chart|enterprise){_NUMBERED}+"
+    r"|(hospital|unit|medicare|medicaid|healthcard)(no|nr|nbr|num|number)"
     r"|(\w*patient|pat|pt|person|member|client|resident|beneficiary|bene|(?=subject.)subject)"
-    r"(id|identifier|key|no|nr|num|number|ref|reference|uuid|guid|code|name|durablekey|sourcevalue)?"
+    rf"({_NUMBERED}|key|[spf]k|sid|icn|ien|dfn|ssn|mpi|ref|reference|uu?id|guid|code|name|durable"
+    r"|sourcevalue|account|acct|external|internal|enterprise|master|hash)*"
 )
 
 
@@ -72,6 +78,23 @@ class Columns:
         mapped = [(field,) for field, column in mapping.items() if column]
         return cls({f: name for f, name in names.items() if name}, required, setting, mapped)
 
+    def unread_patients(self, header: Sequence[str]) -> dict[str, str]:
+        """Columns of a question table, by made-up fields, that seem to say whose a row is."""
+        found, read = list(map(plain, header)), set(map(plain, self.names.values()))
+        return {
+            UNREAD + name.strip(): name
+            for name, key in zip(header, found, strict=True)
+            if "case_id" in self.names and key not in read and _PATIENT_COLUMN.fullmatch(key[:64])
+            if found.count(key) == 1
+        }
+
+    def safe_to_show(self, names: Sequence[str]) -> list[str]:
+        """With blanks for any that may be patient text, as `John_Smith` and `note_1` may."""
+        known = {n for n in names if is_column_words(n) or n in self.names.values()}
+        sure = [name for name in names if name in known and not name[-1].isdigit()]
+        is_header = len(sure) > len(names) / 2 or any("_" in name for name in sure)
+        return [n if is_header and (n in known or _SNAKE_CASE.fullmatch(n)) else "" for n in names]
+
     def missing(self, header: Sequence[str]) -> list[str]:
         found = set(map(plain, header))
         present = {field for field, name in self.names.items() if plain(name) in found}
@@ -87,7 +110,7 @@ class Columns:
                 raise InputError(f"{file} has more than one column named {name}; keep one")
         return {
             field: found.index(plain(name))
-            for field, name in self.names.items()
+            for field, name in (self.names | self.unread_patients(header)).items()
             if plain(name) in found
         }
 

@@ -1,7 +1,6 @@
 """CSV and TSV as spreadsheets and databases save them."""
 
 import csv
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,15 +8,14 @@ from itertools import chain
 
 from ehrqa.errors import InputError
 from ehrqa.inputs.limits import MAX_RECORD_BYTES
-from ehrqa.inputs.tables.columns import FREE_TEXT, IDS, Columns, is_column_words
+from ehrqa.inputs.tables.columns import IDS, Columns
+from ehrqa.inputs.tables.stray_quotes import RowShape
 from ehrqa.inputs.text_files import BOM, read_lines, too_large
 from ehrqa.storage import Location
 
 _DELIMITERS = ",\t;|"
 _HEADER_WITHIN_LINES = 30
 _LONGEST_HEADER = 100_000
-_ID = re.compile(r'[\w./-]{1,64}|"[\w./-]{1,64}"')
-_DIGIT = re.compile(r"\d")
 
 
 @dataclass(frozen=True)
@@ -62,26 +60,10 @@ def _names_to_show(head: list[str], candidates: list[_Header], columns: Columns)
     for row in candidates:
         cells = [cell.strip() for cell in row.cells if cell.strip()]
         in_quotes = "".join(head[: row.line]).count('"') % 2
-        known = [cell for cell in cells if is_column_words(cell) or cell in columns.names.values()]
-        is_plain = len(known) > len(cells) / 2 or any("_" in cell for cell in known)
-        if is_plain and not in_quotes and (len(cells) > 1 or row.line == candidates[0].line):
-            return [cell if cell in known or "_" in cell else "" for cell in cells]
+        may_head = not in_quotes and (len(cells) > 1 or row.line == candidates[0].line)
+        if may_head and any(shown := columns.safe_to_show(cells)):
+            return shown
     return []
-
-
-def _holds_rows(lines: list[str], header: _Header, ids: list[int], free_text: int) -> bool:
-    """Whether two lines of one record each look like a row: stray quotes have then joined them."""
-    shapes = set()
-    for line in lines:
-        cells = line.rstrip("\r\n").split(header.delimiter)
-        extra = len(cells) - len(header.cells)
-        found = [cells[at + extra * (at > free_text)] for at in ids] if extra >= 0 else []
-        if found and all(_ID.fullmatch(cell) for cell in found):
-            shape = tuple((bool(_DIGIT.search(c)), c.strip('"').isdigit()) for c in found)
-            if shape in shapes:
-                return True
-            shapes.add(shape)
-    return False
 
 
 def _rows(
@@ -90,8 +72,7 @@ def _rows(
     start, size = header.line + 1, 0
     record: list[str] = []
     places = columns.locate(file, header.cells)
-    ids = [place for field, place in places.items() if field in IDS]
-    free_text = min((place for field, place in places.items() if field in FREE_TEXT), default=0)
+    ids = [places[field] for field in IDS if field in places]
 
     def bounded() -> Iterator[str]:
         nonlocal size
@@ -105,10 +86,11 @@ def _rows(
     # Spaces that open a note count in its offsets, unless the header shows them to be padding.
     padded = all(cell.startswith(" ") for cell in header.cells[1:])
     reader = csv.reader(bounded(), delimiter=header.delimiter, skipinitialspace=padded, strict=True)
+    shape = RowShape(header.delimiter, padded, ids)
     names = [cell.strip() for cell in header.cells]
     try:
         for cells in reader:
-            if len(record) > 1 and _holds_rows(record, header, ids, free_text):
+            if len(record) > 1 and shape.joins_rows(cells, "".join(record)):
                 raise InputError(
                     f"{file}, line {start}: a quote that opens a cell here closes in what looks "
                     "like a later row. Put each whole cell in quotes, and write a quote inside it "

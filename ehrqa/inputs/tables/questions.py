@@ -10,7 +10,7 @@ from ehrqa.inputs.cells import BadValue, as_id, as_sentences, as_text, is_missin
 from ehrqa.inputs.dates import as_moment
 from ehrqa.inputs.limits import MAX_NOTE_CHARS
 from ehrqa.inputs.sources import Question, unreadable
-from ehrqa.inputs.tables.columns import Columns
+from ehrqa.inputs.tables.columns import UNREAD, Columns
 from ehrqa.inputs.tables.rows import Row, read_rows, refuse_unread_patient_column
 from ehrqa.reasons import Reason
 from ehrqa.storage import Location
@@ -27,7 +27,18 @@ def read_question_table(file: Location, settings: InputSettings) -> Iterator[Que
         by_note_alone = not (question.patient_id or question.note or question.sentences)
         if question.note_id and by_note_alone and "patient_id" not in settings.columns:
             refuse_unread_patient_column(row, "input.columns")
+            question = _unless_patient_is_unread(question, row)
         yield question
+
+
+def _unless_patient_is_unread(question: Question, row: Row) -> Question:
+    for field, value in row.values.items():
+        if field.startswith(UNREAD) and not is_missing(value):
+            problem = (
+                f"{row.place}: patient_id is empty, though {field.removeprefix(UNREAD)} is not"
+            )
+            return unreadable(row.file, row.number, problem, question.case_id)
+    return question
 
 
 def read_question(row: Row, settings: InputSettings) -> Question:

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from ehrqa.errors import InputError
 from ehrqa.inputs.cells import BadColumn, BadValue, Rounded
 from ehrqa.inputs.limits import MAX_RECORD_BYTES
-from ehrqa.inputs.tables.columns import FREE_TEXT, Columns, patient_column, plain
+from ehrqa.inputs.tables.columns import FREE_TEXT, IDS, UNREAD, Columns, patient_column, plain
 from ehrqa.inputs.tables.delimited import read_delimited
 from ehrqa.inputs.text_files import read_json_records
 from ehrqa.storage import Location
@@ -69,8 +69,11 @@ def _delimited_rows(file: Location, encoding: str, columns: Columns) -> Iterator
     header, places = tuple(names), columns.locate(file, names)
     width = max(place for place, name in enumerate(header, 1) if name.strip())
     head = list(islice(rows, _ROWS_TO_TELL_BY))
-    # A delimiter in free text moves every later cell, though the last ones be empty.
-    can_shift = any(places[f] < max(places.values()) for f in FREE_TEXT if f in places)
+    # A delimiter in free text, or in any column before an id, moves
+    # every later cell, though the last ones be empty.
+    last = max(place for field, place in places.items() if not field.startswith(UNREAD))
+    ids = [places[field] for field in IDS if field in places]
+    can_shift = any(places[f] < last for f in FREE_TEXT if f in places) or max(ids) >= len(ids)
     lengths = {len(cells) for _, cells in head}
     longest = lengths.pop() if len(head) > 1 and len(lengths) == 1 else len(header)
     for line, cells in chain(head, rows):
@@ -105,8 +108,8 @@ def object_rows(
     if head and columns.missing(keys):
         if "resourceType" in keys:
             raise InputError(f"{file}: FHIR is always UTF-8; save it as UTF-8")
-        raise columns.refusal(file, keys)
-    wanted = {field: plain(name) for field, name in columns.names.items()}
+        raise columns.refusal(file, columns.safe_to_show(keys))
+    wanted = {f: plain(name) for f, name in (columns.names | columns.unread_patients(keys)).items()}
     plain_key = lru_cache(maxsize=1024)(plain)
     for line, record in chain(head, records):
         if record is None:
