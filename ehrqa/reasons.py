@@ -22,6 +22,7 @@ class Skip(StrEnum):
     EMPTY_FILE = "empty_file"
     # Each of these leaves a gap in a chart.
     NO_ID = "no_id"
+    NO_PATIENT = "no_patient"
     UNSUPPORTED = "unsupported_content_type"
     UNREADABLE_ATTACHMENT = "unreadable_attachment"
     UNREADABLE_RECORD = "unreadable_record"
@@ -47,6 +48,10 @@ class Skip(StrEnum):
         """Whether a reviewer should know: the note counts, but could not be read."""
         members = list(Skip)
         return members.index(self) >= members.index(Skip.NO_ID)
+
+
+WITHDRAWN = (Skip.DELETED, Skip.ENTERED_IN_ERROR, Skip.CANCELLED)
+EXCLUDED = (Skip.EXCLUDED_LABEL, Skip.EXCLUDED_TYPE)
 
 
 class Reason(StrEnum):
@@ -79,7 +84,7 @@ CURES: dict[Reason, str] = {
     Reason.NOTE_AMBIGUOUS: "Different notes share one note_id. If they are the rows of one note, "
     "map the column that numbers them with input.note_columns.line.",
     Reason.PATIENT_AMBIGUOUS: "The input gives this patient's id to different people or servers, "
-    "or the sender is another patient's relative.",
+    "or the sender is not known to be the patient or the patient's relative.",
     Reason.PROMPT_TOO_LONG: "Raise the model's max_model_len, then use --retry-failed.",
     Reason.NO_LABEL: "The model did not reply with a label; try another model or prompt.",
     Reason.ENGINE_ERROR: "The model gave no reply; use --retry-failed.",

@@ -53,8 +53,9 @@ def outline(record):
     """What a test cares about, without what is empty."""
     if not isinstance(record, Note):
         return record
-    fields = record.model_dump(exclude_defaults=True, exclude={"version", "pointer"})
-    pointer = {"binary": record.pointer.binary_id} if record.pointer else {}
+    inner = {"version", "pointers", "claims", "form", "is_date_inferred"}
+    fields = record.model_dump(exclude_defaults=True, exclude=inner)
+    pointer = {"binary": record.pointers[0].binary_id} if record.pointers else {}
     return {"patient_id": None, "text": ""} | fields | pointer
 
 

@@ -1,5 +1,7 @@
 """Whose text a case gets, and which version of it, from FHIR."""
 
+import time
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -201,6 +203,15 @@ def test_the_servers_own_address_may_be_stated(charts):
         ),
         ([patient("urn:uuid:1"), patient("")], True),
         ([patient("", **mrn("7")), patient("", **mrn("8"))], False),
+        (
+            [
+                patient(
+                    "", identifier=[*mrn(n)["identifier"], {"value": "999"}], name=[{"text": n}]
+                )
+                for n in "78"
+            ],
+            False,
+        ),
         ([patient("", birthDate="1950"), patient("", birthDate="1951")], False),
         ([patient("", name=[{"text": "A B"}]), patient("", name=[{"text": "A C"}])], False),
         (
@@ -237,9 +248,178 @@ def test_an_excluded_note_is_never_named(charts):
     assert (case.failure, case.unread_notes, case.warnings) == ("no_notes", [], [])
 
 
-def test_a_deletion_that_cannot_be_applied_is_refused(charts):
+@pytest.mark.parametrize(
+    "url",
+    [
+        "DocumentReference?identifier=1",
+        "Patient?identifier=1",
+        f"{HERE}/Binary?_id=1",
+        "urn:uuid:n",
+    ],
+)
+def test_a_deletion_that_cannot_be_applied_is_refused(charts, url):
     with pytest.raises(InputError, match="deletes by a search"):
-        charts(deletion("DocumentReference?identifier=1"))
+        charts(deletion(url))
+
+
+@pytest.mark.parametrize(
+    ("url", "text"),
+    [
+        ("Patient/A?_cascade=delete", ""),
+        (f"{HERE}/DocumentReference/n/", ""),
+        (f"{HERE}/Observation?code=1", "Mine."),
+    ],
+)
+def test_deletions_as_servers_spell_them(charts, url, text):
+    assert text_of(charts(note("n", "A", "Mine."), deletion(url))[0]) == text
+
+
+def forms(name, owner, *attachments, **fields):
+    return note(name, owner, "", **fields) | {"content": [{"attachment": a} for a in attachments]}
+
+
+@pytest.mark.parametrize(
+    ("context", "text"),
+    [
+        ("Patient/A", "Words."),
+        ("urn:uuid:A", "Words."),
+        ("urn:uuid:n", "Words."),
+        ("Patient/B", ""),
+        ("urn:uuid:B", ""),
+        (f"{THERE}/Patient/A", ""),
+    ],
+)
+def test_a_binary_says_whose_it_is(charts, context, text):
+    data = binary("1", "Words.", context)
+    assert text_of(charts(note("n", "A", LINK), data)[0]) == text
+    assert text_of(charts(note("n", "A", {"url": "#1"}, contained=[data]))[0]) == text
+
+
+@pytest.mark.parametrize(
+    "rival",
+    [
+        note("m", "B", LINK, type={"text": "Psych"}),
+        note("m", "B", LINK, date="soon"),
+        note("m", "B", attachment("Hers.") | LINK),
+        forms("m", "B", attachment("Hers."), LINK),
+        forms("m", "B", {"url": "Binary/2"}, LINK),
+    ],
+)
+def test_every_note_that_names_a_binary_claims_it(charts, rival):
+    case = charts(note("n", "A", LINK), rival, binary("1", "Hers."), exclude_types=["Psych"])[0]
+    assert gaps_of(case) == [("n", "binary_ambiguous")]
+
+
+@pytest.mark.parametrize(("status", "text"), [("current", ""), ("entered-in-error", "Words.")])
+def test_an_exclusion_reaches_the_notes_binary(charts, status, text):
+    twins = note("n", "A", LINK), note("m", "A", LINK, type={"text": "Psych"}, status=status)
+    case = charts(*twins, binary("1", "Words."), exclude_types=["Psych"])[0]
+    assert (text_of(case), gaps_of(case)) == (text, [])
+
+
+@pytest.mark.parametrize(
+    ("binaries", "text", "gaps"),
+    [
+        ([binary("1", "Html."), binary("2", "Rtf.")], "Html.", []),
+        ([binary("2", "Rtf.")], "Rtf.", []),
+        ([binary("1", "", data="!!"), binary("2", "Rtf.")], "Rtf.", []),
+        ([binary("2", "Rtf.", meta={"security": [{"code": "R"}]})], "", []),
+        ([binary("1", "Hers.", "Patient/B"), binary("2", "Hers.")], "", [("n", "other_patient")]),
+        ([binary("1", "5 2 mg."), binary("2", r"{\rtf1 {\strike 5} 2 mg.}")], "2 mg.", []),
+        ([], "", [("n", "binary_not_found")]),
+    ],
+)
+def test_the_best_binary_that_is_there_is_read(charts, binaries, text, gaps):
+    links = LINK | {"contentType": "text/html"}, {"url": "Binary/2", "contentType": "text/rtf"}
+    case = charts(forms("n", "A", *links), *binaries, exclude_security_labels=["R"])[0]
+    assert (text_of(case), gaps_of(case)) == (text, gaps)
+
+
+@pytest.mark.parametrize(
+    ("twin", "title", "text", "gaps"),
+    [
+        ("<p>Take <s>5</s> 2 mg.</p>", "", "Take 2 mg.", []),
+        ("<p>Take 2 mg.</p>", "Cover.html", "Take 5 2 mg.", []),
+        ("<p>Stop.</p>", "Letter", "Take 5 2 mg.", [("n", "further_attachment")]),
+    ],
+)
+def test_plain_text_and_its_twin(charts, twin, title, text, gaps):
+    plain = attachment("Take 5 2 mg.") | {"title": "Cover"}
+    case = charts(forms("n", "A", plain, attachment(twin, "text/html") | {"title": title}))[0]
+    assert (text_of(case), gaps_of(case)) == (text, gaps)
+
+
+def test_many_notes_and_binaries_take_linear_time(charts):
+    sharing = [note(str(number), "A", LINK) for number in range(3000)]
+    contained = [binary(str(number), "Hers.") for number in range(3000)]
+    large = forms("m", "B", *({"url": f"#{b['id']}"} for b in contained), contained=contained)
+    start = time.process_time()
+    cases = charts(*sharing, large, binary("1", "Mine."))
+    assert list(map(text_of, cases[:2])) == ["Mine.", "Hers."]
+    assert time.process_time() - start < 15
+
+
+def replacing(name, text, target, **fields):
+    target = {"reference": f"DocumentReference/{target}"} if isinstance(target, str) else target
+    return note(name, "A", text, relatesTo=[{"code": "replaces", "target": target}], **fields)
+
+
+@pytest.mark.parametrize(
+    ("later", "text"),
+    [
+        ([replacing("n", "New.", "old", type={"text": "Psych"})], ""),
+        ([replacing("n", "New.", {"identifier": {"system": "s", "value": "1"}})], "New."),
+        ([replacing("m", "No.", "old", status="entered-in-error")], "Old."),
+        (
+            [replacing("m", "No.", "old", status="entered-in-error"), replacing("n", "New.", "m")],
+            "New.",
+        ),
+    ],
+)
+def test_a_replaced_note_stays_replaced(charts, later, text):
+    old = note("old", "A", "Old.", masterIdentifier={"system": "s", "value": "1"})
+    assert text_of(charts(old, *later, exclude_types=["Psych"])[0]) == text
+
+
+@pytest.mark.parametrize("patient_id", ["A", ""])
+def test_a_replaced_note_is_not_read_by_its_id(tmp_path, patient_id):
+    (tmp_path / "q.csv").write_text(
+        f"case_id,patient_id,note_id,question\n1,{patient_id},old,Why\n"
+    )
+    notes = [note("old", "A", "Old."), replacing("n", "New.", "old")]
+    [case], _ = build(tmp_path / "q.csv", write_ndjson(tmp_path / "n.ndjson", notes))
+    assert case.failure == "no_notes"
+
+
+@pytest.mark.parametrize(
+    "subject",
+    [
+        {"identifier": mrn("7")["identifier"][0]},
+        {"reference": "Patient?identifier=urn:oid:1.2%7C7"},
+    ],
+)
+def test_a_subject_given_by_identifier(charts, folder, subject):
+    own = note("n", "A", "Mine.", subject=subject)
+    a, b = (("", {"resourceType": "Patient", "id": name} | mrn("7")) for name in "AB")
+    assert text_of(charts(bundle(a, ("", own)))[0]) == "Mine."
+    assert not any(map(text_of, charts(bundle(a, b, ("", own)))))
+    _, funnel = build(folder / "q.csv", write_ndjson(folder / "n.ndjson", [a[1], own]))
+    assert funnel.skipped["no_patient"] == 1
+
+
+def test_a_report_may_have_only_a_narrative(charts):
+    report = forms("r", "A", resourceType="DiagnosticReport", text={"div": "<div>A mass.</div>"})
+    assert text_of(charts(report)[0]) == "A mass."
+
+
+def test_a_documents_own_date_outranks_its_attachments(charts):
+    document = """<ClinicalDocument xmlns="urn:hl7-org:v3"><recordTarget><patientRole>
+        <id root="1.2" extension="A"/></patientRole></recordTarget><componentOf>
+        <encompassingEncounter><effectiveTime value="20050329"/></encompassingEncounter>
+        </componentOf><component><nonXMLBody><text>Words.</text></nonXMLBody></component>
+        </ClinicalDocument>"""
+    made = attachment(document, "text/xml") | {"creation": "2024-05-01"}
+    assert charts(note("n", "A", made, date="2024-05-02"))[0].sentences[0].date == "2005-03-29"
 
 
 def message(sender, subject="Patient/A", text="Why?", **fields):
@@ -267,6 +447,27 @@ def test_a_relative_writes_about_a_patient(inbox):
     stranger = relative | {"patient": {"reference": "Patient/B"}}
     assert inbox(message("RelatedPerson/r"), stranger)[0].failure == "patient_ambiguous"
     assert inbox(message("Patient/B"))[0].failure == "unreadable_record"
+
+
+@pytest.mark.parametrize(
+    ("sender", "failure"),
+    [
+        ({"resourceType": "Patient"} | mrn("7"), None),
+        ({"resourceType": "Patient"} | mrn("8"), "patient_ambiguous"),
+        ({"resourceType": "Patient", "name": [{"family": "Other"}]}, "patient_ambiguous"),
+        ({"type": "Patient", "identifier": mrn("7")["identifier"][0]}, None),
+        ({"type": "Patient", "identifier": mrn("8")["identifier"][0]}, "patient_ambiguous"),
+        ({"resourceType": "RelatedPerson", "patient": {"reference": "Patient/A"}}, None),
+        (
+            {"resourceType": "RelatedPerson", "patient": {"reference": "Patient/B"}},
+            "patient_ambiguous",
+        ),
+    ],
+)
+def test_a_sender_without_an_id(inbox, sender, failure):
+    contained = message("#s", contained=[sender | {"id": "s"}])
+    sent = contained if "resourceType" in sender else message("") | {"sender": sender}
+    assert inbox(sent, patient("", **mrn("7")))[0].failure == failure
 
 
 def test_the_newest_version_of_a_message_decides(inbox):

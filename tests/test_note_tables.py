@@ -5,8 +5,11 @@ import tomllib
 
 import pytest
 
+from ehrqa.config import InputSettings
 from ehrqa.errors import InputError
+from ehrqa.inputs.files import documents_digest
 from ehrqa.inputs.key import KeyCase, label_cases
+from ehrqa.storage import Location
 from tests.charts import build, gaps_of, text_of
 from tests.support import ROOT
 
@@ -69,6 +72,20 @@ def test_omop(chart):
         ([(1, "x" * 240 + "warfarin 1"), (2, "0 mg.")], "x" * 240 + "warfarin 10 mg.", []),
         ([(1, "{\\rtf1 Take {\\str"), (2, "ike 10} 2 mg.}")], "Take 2 mg.", []),
         ([(1, "Seen."), (3, "take aspirin.")], "Seen.", [("n", "missing_rows")]),
+        *(
+            ([(1, "warfarin 1".rjust(width)), (2, "0 mg.")], "warfarin 10 mg.", [])
+            for width in (254, 1950, 1999)
+        ),
+        (
+            [(1, "<p>Take <b style='text-decoration:line-"), (2, "through'>5</b> 2 mg.</p>")],
+            "Take 2 mg.",
+            [],
+        ),
+        (
+            [(1, "STOP:"), (2, "aspirin 81 mg"), (3, "naproxen 500 mg")],
+            "STOP: STOP: aspirin 81 mg STOP: naproxen 500 mg",
+            [],
+        ),
         ([(2, "take aspirin.")], "", [("n", "missing_rows")]),
     ],
 )
@@ -76,6 +93,39 @@ def test_rows_join_in_order(chart, rows, text, gaps):
     table = "note_id,patient_id,line,text\n" + "".join(f"n,7,{n},{t}\n" for n, t in rows)
     case = chart(table, **LINES)
     assert (text_of(case), gaps_of(case)) == (text, gaps)
+
+
+def test_a_note_is_filed_with_its_latest_row(chart):
+    table = "note_id,patient_id,line,date,text\nn,7,1,2024-01-01,Seen.\nn,7,2,2024-03-01,Later.\n"
+    assert chart(table, "2024-02-01", **LINES).failure == "no_notes"
+    assert chart(table, "2024-03-02", **LINES).sentences[1].date == "2024-01-01"
+
+
+def test_a_file_that_two_tables_name_for_two_patients(tmp_path):
+    (tmp_path / "x.txt").write_text("Whose?")
+    (tmp_path / "q.tsv").write_text("case_id\tpatient_id\tquestion\n1\tA\tWhy?\n")
+    for name in "AB":
+        (tmp_path / f"{name}.csv").write_text(f"note_id,patient_id,path\n{name},{name},x.txt\n")
+    [case], _ = build(tmp_path / "q.tsv", tmp_path / "*.csv")
+    assert gaps_of(case) == [("A", "several_patients")]
+
+
+def test_a_corrupt_gzipped_file_is_a_gap(chart, tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/a.txt.gz").write_text("Not packed.")
+    case = chart("note_id,patient_id,path\nn,7,a.txt.gz\n")
+    assert gaps_of(case) == [("n", "unreadable_attachment")]
+    assert documents_digest([Location.of(tmp_path / "in/notes.csv")], InputSettings())
+
+
+def test_a_row_across_a_table_heads_the_rows_below(chart):
+    rows = "<tr><th colspan=2>{}</th></tr><tr><td>{}</td><td>5 mg</td></tr>"
+    table = rows.format("STOP taking these", "Warfarin") + rows.format("Mornings", "Ramipril")
+    case = chart(f"note_id,patient_id,text\nn,7,<table>{table}</table>\n")
+    assert [s.heading for s in case.sentences if not s.is_heading] == [
+        "STOP taking these",
+        "Mornings",
+    ]
 
 
 def test_a_row_that_cannot_be_placed_is_refused(chart):
@@ -120,6 +170,7 @@ def test_a_gap_is_named_only_to_a_question_that_could_see_it(chart):
         ("case_id,question,patient_id\n1,Is it 2,5,\n2,Why,7\n", "unreadable_record"),
         ("case_id,question,patient_id,\n1,Is it 2,5,7\n", "unreadable_record"),
         ("case_id,question,patient_id\n1,Why,7,\n2,How,7,\n", None),
+        ("case_id,ward,patient_id,question,comment\n1,Ward 3,5,7,Dose?,\n", "unreadable_record"),
         ("case_id,patient_id,question\n1,7,Why,\n", None),
     ],
 )
@@ -134,6 +185,15 @@ def test_cells_that_may_have_shifted(chart, questions, failure):
     "table",
     [
         'note_id,patient_id,text\nn1,7,"Dizzy, he said.\nn2,8,He is 5 foot 10"\n',
+        'note_id, patient_id, text\nn1, A, "Dizzy\nn2, B, 5 ft 6"\n',
+        'note_id,patient_id,text\n{a-1},A,"Dizzy\n{a-2},B,5 ft 6"\n',
+        'note_id,patient_id,text\nn:1,A,"Dizzy\nn:2,B,5 ft 6"\n',
+        'name,note_id,patient_id,text\n"Doe, J",n1,A,"Dizzy\nRoe,n2,B,5 ft 6"\n',
+        'note_id,patient_id,text,author\nn1,A,"Dizzy\nn2,B,5 ft 6"\n',
+        'note_id,patient_id,text\n9,A1,"Dizzy\n10,22,Tall\n11,A3,5 ft 6"\n',
+        'note_id,text,patient_id\na,"Dizzy,A\nb,He is 5 ft 6",B\n',
+        'note_id,patient_id,text\nvisit,P001,"Dizzy\nletter,P002,5 ft 6"\n',
+        'note_id,patient_id,text\n3f2a-9bc1,7,"Dizzy\nand sick\n77d0-e41f,8,5 ft 6"\n',
         'text,patient_id,note_id\n"Dizzy.,7,n1\nHe is 5 foot 10",8,n2\n',
     ],
 )

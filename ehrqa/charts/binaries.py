@@ -1,19 +1,81 @@
-"""A note whose text is in a FHIR Binary."""
+"""A note whose text is in FHIR Binaries. Each of its forms travels alone, and they meet again."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 
 from ehrqa.charts.identity import binary_refusal
 from ehrqa.charts.versions import newest
 from ehrqa.config import InputSettings
+from ehrqa.hashing import digest
+from ehrqa.inputs.fhir.forms import best_form
 from ehrqa.inputs.note_text import with_document
-from ehrqa.inputs.sources import Binary, Note
-from ehrqa.reasons import Skip
+from ehrqa.inputs.sources import Binary, Claim, Form, Note
+from ehrqa.reasons import EXCLUDED, Skip
+
+Choose = Callable[[Note], Binary | Skip]
 
 
-def choose_binary(
-    note: Note, copies: Sequence[Binary], claims: Sequence[Note], settings: InputSettings
-) -> Binary | Skip:
-    """`copies` are all Binaries with the id that the note and the other `claims` point to."""
+def claims_of(notes: Iterable[Note]) -> Iterator[Claim]:
+    for n in notes:
+        for pointer in n.claims:
+            yield Claim(
+                pointer=pointer, note_id=n.note_id, patient_id=n.patient_id, left_out=n.left_out
+            )
+
+
+def forms_of(note: Note) -> Iterator[Note]:
+    """One with each pointer, and one with any text of its own."""
+    if not note.pointers:
+        yield note
+        return
+    whole = digest(note.model_dump_json())
+    note = note.model_copy(update={"claims": []})
+    if note.text and note.form:
+        form = note.form.model_copy(update={"of": whole})
+        yield note.model_copy(update={"pointers": [], "form": form})
+    for pointer in note.pointers:
+        own = {"pointers": [pointer], "text": "", "lost_part": pointer.lost_part}
+        yield note.model_copy(update=own | {"form": Form(of=whole, rank=pointer.rank)})
+
+
+def binary_chooser(
+    binaries: Iterable[Binary], claims: Iterable[Claim], settings: InputSettings
+) -> Choose:
+    copies: defaultdict[str, list[Binary]] = defaultdict(list)
+    claiming: defaultdict[str, list[Claim]] = defaultdict(list)
+    for binary in binaries:
+        copies[binary.binary_id].append(binary)
+    for claim in claims:
+        claiming[claim.pointer.binary_id].append(claim)
+
+    @cache  # Thousands of notes may share a Binary.
+    def chooser(binary_id: str) -> Choose:
+        binary = _standing(copies[binary_id])
+        if isinstance(binary, Skip):
+            return lambda _: binary
+        refusal = binary_refusal(binary, claiming[binary_id], settings)
+        return lambda note: refusal(note) or binary.left_out or binary
+
+    return lambda note: chooser(note.pointers[0].binary_id)(note)
+
+
+def with_binary(note: Note, binary: Binary, settings: InputSettings) -> Note:
+    if binary.document:
+        return with_document(note.model_copy(update={"pointers": []}), binary.document, settings)
+    return note.without_text(binary.left_out or Skip.UNREADABLE_ATTACHMENT)
+
+
+def join_forms(notes: Sequence[Note]) -> list[Note]:
+    forms: defaultdict[str, list[tuple[Form, Note]]] = defaultdict(list)
+    for note in notes:
+        if note.form:
+            forms[note.form.of].append((note.form, note))
+    joined = (_best(sorted(own, key=lambda pair: pair[0].rank)) for own in forms.values())
+    return [*(note for note in notes if not note.form), *joined]
+
+
+def _standing(copies: Sequence[Binary]) -> Binary | Skip:
     standing = newest(copies)
     if not standing or standing[0].left_out is Skip.DELETED:
         return Skip.BINARY_NOT_FOUND
@@ -22,18 +84,17 @@ def choose_binary(
     addresses = {copy.version.address for copy in copies if copy.version} - {""}
     if len(standing) > 1 or (len(addresses) > 1 and len({copy.content for copy in copies}) > 1):
         return Skip.BINARY_AMBIGUOUS  # Either might be another patient's.
-    [binary] = standing
-    return binary_refusal(note, binary, claims, settings) or binary.left_out or binary
+    return standing[0]
 
 
-def with_binary(note: Note, binary: Binary, settings: InputSettings) -> Note:
-    if binary.document:
-        return with_document(note.model_copy(update={"pointer": None}), binary.document, settings)
-    return without_binary(note, binary.left_out or Skip.UNREADABLE_ATTACHMENT)
-
-
-def without_binary(note: Note, reason: Skip) -> Note:
-    """Its conclusion, or its text in another form, is better than nothing."""
-    if note.text and reason is not Skip.EXCLUDED_LABEL:
-        return note.model_copy(update={"pointer": None, "lost_part": reason})
-    return note.without_text(reason)
+def _best(forms: list[tuple[Form, Note]]) -> Note:
+    unread = [note for _, note in forms if note.left_out]
+    # What is true of one form is true of its twins.
+    for reason in (*EXCLUDED, Skip.OTHER_PATIENT):
+        if barred := [note for note in unread if note.left_out is reason]:
+            return barred[0]
+    if whole := [note for form, note in forms if note.text and not form.is_summary]:
+        return best_form(whole)
+    lost = next((note for note in unread if note.left_out and note.left_out.is_gap), unread[0])
+    summary = next((note for _, note in forms if note.text), None)  # It is better than nothing.
+    return summary.model_copy(update={"lost_part": lost.left_out}) if summary else lost

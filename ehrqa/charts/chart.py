@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from ehrqa.charts import identity
+from ehrqa.charts.binaries import join_forms
 from ehrqa.charts.rows import join_rows
 from ehrqa.charts.versions import newest, replaced
 from ehrqa.config import InputSettings
@@ -41,8 +42,9 @@ class Chart:
         self._people, self._settings = people, settings
         is_deleted = any(person.left_out for person in newest(people))
         self.notes = []
-        for note in sorted(join_rows(notes, settings), key=_order):
-            reason = Skip.DELETED if is_deleted else identity.note_refusal(note, people, asked)
+        for note in sorted(join_rows(join_forms(notes), settings), key=_order):
+            refusal = identity.note_refusal(note, people, asked, settings)
+            reason = Skip.DELETED if is_deleted else refusal
             self.notes.append(note.without_text(reason) if reason and not note.left_out else note)
 
     def view(self, question: Question, relatives: Sequence[Person] = ()) -> View:
@@ -57,8 +59,10 @@ class Chart:
             return View(failure=Reason.NOTE_AMBIGUOUS)
 
         asked_at = question.asked_at
-        view = View([n for n in notes if not asked_at or (_filed(n) or asked_at) <= asked_at])
-        view.leave_out(replaced(view.notes), Skip.OLDER_VERSION)
+        filed = [n for n in self.notes if not asked_at or (_filed(n) or asked_at) <= asked_at]
+        seen, older = set(map(id, filed)), set(map(id, replaced(filed)))
+        view = View([note for note in notes if id(note) in seen])
+        view.leave_out([note for note in view.notes if id(note) in older], Skip.OLDER_VERSION)
         view.left_out += [(note, note.left_out) for note in view.notes if note.left_out]
         view.notes = [note for note in view.notes if not note.left_out]
         if asked_at:

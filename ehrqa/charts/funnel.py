@@ -12,7 +12,7 @@ from ehrqa.records import Record
 class Funnel(Record):
     owned: int = 0  # notes, or rows of notes, that name a patient
     unowned: int = 0
-    copies: int = 0  # FHIR resources, which may have other versions
+    copies: int = 0  # FHIR resources, which may have other versions, and rows that name files
     pointers: int = 0  # needed notes whose text is in a Binary
     unasked: int = 0  # notes that no question needs
     read: int = 0  # notes that some question saw

@@ -1,14 +1,14 @@
 """Whose text it is. That is decided here for every format, and never by a guess."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import combinations
 
 from ehrqa.charts.versions import newest
 from ehrqa.config import InputSettings
 from ehrqa.hashing import digest
 from ehrqa.inputs.fhir.resources import server_name
-from ehrqa.inputs.sources import Binary, Note, Person, Question, Version
-from ehrqa.reasons import Skip
+from ehrqa.inputs.sources import Binary, Claim, Note, Owner, Person, Pointer, Question, Version
+from ehrqa.reasons import EXCLUDED, Skip
 
 _MOST_PEOPLE = 200  # More distinct records than this under one id are not compared.
 
@@ -24,7 +24,9 @@ def question_key(question: Question) -> str | None:
 
 def note_keys(note: Note) -> list[str]:
     owner = [patient_key(note.patient_id)] if note.patient_id else []
-    return owner + [f"note:{name}" for name in names_of(note)]
+    # A question that names a replaced note must learn of its replacement.
+    names = names_of(note).union(*map(_spellings, note.replaces))
+    return owner + [f"note:{name}" for name in names]
 
 
 def person_key(person: Person) -> str:
@@ -36,14 +38,17 @@ def patient_key(patient_id: str) -> str:
 
 
 def names_of(note: Note) -> set[str]:
-    """A FHIR note also answers to its bare id."""
-    kind, _, bare = note.note_id.partition("/")
-    is_fhir = kind in ("DocumentReference", "DiagnosticReport")
-    return {note.note_id, bare} if is_fhir else {note.note_id}
+    return _spellings(note.note_id)
 
 
 def settle_copies(copies: Sequence[Note]) -> list[Note]:
-    """What stands of the FHIR resources that share an id."""
+    """What stands of the FHIR resources that share an id, or of the rows that name one file."""
+    if copies[0].file:
+        is_shared = len({row.patient_id for row in copies}) > 1
+        return [
+            row.without_text(Skip.SEVERAL_PATIENTS) if is_shared and not row.left_out else row
+            for row in copies
+        ]
     standing = newest(copies)
     # Each Bundle may number its own resources, so copies at other addresses need not be versions.
     addresses = {_address(note) for note in standing}
@@ -59,24 +64,36 @@ def settle_copies(copies: Sequence[Note]) -> list[Note]:
 
 
 def binary_refusal(
-    note: Note, binary: Binary, claims: Sequence[Note], settings: InputSettings
+    binary: Binary, claims: Sequence[Claim], settings: InputSettings
+) -> Callable[[Note], Skip | None]:
+    """Says why this Binary is not known to be a note's. `claims` all name its id."""
+    home = set(map(server_name, settings.fhir_base))
+    own = [claim for claim in claims if _means(claim.pointer, claim.note_id, binary, home)]
+    patients = {name: claim.patient_id for claim in own for name in _spellings(claim.note_id)}
+    is_contested = len({claim.patient_id for claim in own}) > 1
+    excluded = min((c.left_out for c in own if c.left_out and c.left_out in EXCLUDED), default=None)
+
+    def refusal(note: Note) -> Skip | None:
+        [pointer] = note.pointers
+        if not _means(pointer, note.note_id, binary, home):
+            return Skip.EXTERNAL_URL
+        if not binary.owner:
+            return Skip.BINARY_AMBIGUOUS if is_contested else excluded
+        servers = {note.server} if note.server else {binary.server, pointer.server}
+        is_own = _is_own(note, binary.owner, patients, servers, home)
+        return excluded if is_own else Skip.OTHER_PATIENT
+
+    return refusal
+
+
+def note_refusal(
+    note: Note, people: Sequence[Person], asked: Collection[str], settings: InputSettings
 ) -> Skip | None:
-    """Why this Binary is not known to be this note's. `claims` all point to its id."""
-    if not _means(note, binary, settings):
-        return Skip.EXTERNAL_URL
-    owners = {
-        claim.note_id: claim.patient_id for claim in claims if _means(claim, binary, settings)
-    }
-    if binary.patient_id or binary.note_id:
-        owner = binary.patient_id or owners.get(binary.note_id or "", binary.note_id)
-        return None if owner == note.patient_id else Skip.OTHER_PATIENT
-    return Skip.BINARY_AMBIGUOUS if len(set(owners.values())) > 1 else None
-
-
-def note_refusal(note: Note, people: Sequence[Person], asked: Collection[str]) -> Skip | None:
     """Whether a document says that it is someone else's. `asked` are the keys of all questions."""
-    if note.is_shared:
-        return Skip.SEVERAL_PATIENTS
+    home = set(map(server_name, settings.fhir_base))
+    itself: dict[str, str | None] = dict.fromkeys(names_of(note), note.patient_id)
+    if not all(_is_own(note, owner, itself, {note.server}, home) for owner in note.owners):
+        return Skip.OTHER_PATIENT
     stated = {patient_key(extension) for _, extension in note.stated_patient}
     names_another = any(key in asked for key in stated)
     if names_another and note.patient_id and patient_key(note.patient_id) not in stated:
@@ -99,18 +116,47 @@ def is_in_doubt(
         return True
     if any(r.patient_id != question.patient_id for r in newest([p for p in people if p.sender])):
         return True
+    if question.author and not _is_vouched_for(question.author, question, patients):
+        return True
     distinct = {(_address(p), str(p.identifiers), str(p.names), p.birth): p for p in patients}
     pairs = combinations(distinct.values(), 2)
     return len(distinct) > _MOST_PEOPLE or any(_differ(*pair) for pair in pairs)
 
 
-def _means(note: Note, binary: Binary, settings: InputSettings) -> bool:
-    """Whether the note's address is this Binary's, and not that of one with its id elsewhere."""
-    assert note.pointer
-    server, home = note.pointer.server, set(map(server_name, settings.fhir_base))
-    if server and binary.server:
-        return server == binary.server or {server, binary.server} <= home
-    return note.pointer.is_local or server in home or binary.note_id == note.note_id
+def _spellings(note_id: str) -> set[str]:
+    """A FHIR note also answers to its bare id."""
+    kind, _, bare = note_id.partition("/")
+    return {note_id, bare} if kind in ("DocumentReference", "DiagnosticReport") else {note_id}
+
+
+def _means(pointer: Pointer, note_id: str, binary: Binary, home: set[str]) -> bool:
+    """Whether a note's address is this Binary's, and not that of one with its id elsewhere."""
+    if pointer.server and binary.server:
+        return pointer.server == binary.server or {pointer.server, binary.server} <= home
+    names_note = binary.owner and f"{binary.owner.kind}/{binary.owner.id}" == note_id
+    return pointer.is_local or pointer.server in home or bool(names_note)
+
+
+def _is_own(
+    note: Note, owner: Owner, patients: dict[str, str | None], servers: set[str], home: set[str]
+) -> bool:
+    """`patients` are those of the notes that the owner may be. `servers` may be the note's."""
+    if owner.kind == "Patient":
+        is_here = owner.server in {"", *servers} or {owner.server, note.server} - {""} <= home
+        return is_here and owner.id == note.patient_id
+    name = f"{owner.kind}/{owner.id}" if owner.kind else owner.id
+    return patients.get(name, name) == note.patient_id
+
+
+def _is_vouched_for(author: Person, question: Question, patients: Sequence[Person]) -> bool:
+    """Whether a sender without an id is the question's patient, or that patient's relative."""
+    if author.sender:
+        return author.patient_id == question.patient_id
+    return any(
+        not _differ(author, known)
+        and (author.identifiers.keys() & known.identifiers.keys() or (author.names and known.names))
+        for known in patients
+    )
 
 
 def _differ(first: Person, second: Person) -> bool:
@@ -118,8 +164,9 @@ def _differ(first: Person, second: Person) -> bool:
     shared = [bool(set(first.identifiers[s]) & set(second.identifiers[s])) for s in systems]
     births = first.birth == second.birth if first.birth and second.birth else None
     names = bool(set(first.names) & set(second.names)) if first.names and second.names else None
-    if any(shared):  # A name or a birth date may have been corrected, but hardly both.
-        return births is False and names is False
+    # One thing may have been corrected, but hardly two. What they share may be a placeholder.
+    if any(shared):
+        return [births, names, all(shared)].count(False) > 1
     if shared or False in (births, names):
         return True
     addresses = _address(first), _address(second)

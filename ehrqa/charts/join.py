@@ -3,7 +3,7 @@
 Each step works on one part and hands on through the exchange, so a batch runs the parts as tasks:
 
     read    a group of files: send each note to its questions, or to its other versions
-    settle  the versions of some FHIR notes
+    settle  the versions of some FHIR notes, and the rows that name one file
     link    some Binaries to the notes that point to them
     fetch   the Binaries that are needed, from a group of files again
     build   the cases of a bucket of questions
@@ -14,13 +14,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ehrqa.charts import identity
-from ehrqa.charts.binaries import choose_binary, with_binary, without_binary
+from ehrqa.charts.binaries import binary_chooser, claims_of, forms_of, with_binary
 from ehrqa.charts.bucket import build_cases
 from ehrqa.charts.exchange import Exchange, InMemory, Send
 from ehrqa.charts.funnel import Funnel
 from ehrqa.config import Settings
 from ehrqa.hashing import seed_for
-from ehrqa.inputs.sources import Binary, Found, Needs, Note, Person, Question, Skipped
+from ehrqa.inputs.sources import Binary, Claim, Found, Needs, Note, Person, Question, Skipped
 from ehrqa.reasons import Skip
 from ehrqa.records import Case
 
@@ -86,8 +86,8 @@ class Join:
                 else:
                     funnel.owned += bool(found.patient_id)
                     funnel.unowned += not (found.patient_id or found.left_out)
-                    if found.version:
-                        copies(self._part(found.note_id), found)
+                    if found.version or found.file:
+                        copies(self._part(found.file or found.note_id), found)
                         funnel.copies += 1
                     else:
                         self._deliver(found, notes, funnel)
@@ -97,37 +97,37 @@ class Join:
         funnel, name, sending = Funnel(), f"settle{part}", self.exchange.sending
         by_id: defaultdict[str, list[Note]] = defaultdict(list)
         for copy in self.exchange.receive("copies", part, Note):
-            by_id[copy.note_id].append(copy)
-        with sending("notes", name) as notes, sending("pointers", name) as pointers:
+            by_id[copy.file or copy.note_id].append(copy)
+        with (
+            sending("notes", name) as notes,
+            sending("pointers", name) as pointers,
+            sending("claims", name) as claims,
+        ):
             for copies in by_id.values():
                 standing = identity.settle_copies(copies)
                 if not any(note.left_out is Skip.DELETED for note in standing):
                     funnel.skipped[Skip.OLDER_VERSION] += len(copies) - len(standing)
-                for note in standing:
-                    if note.pointer:  # Also one that nobody needs, as it claims the Binary.
-                        pointers(self._part(note.pointer.binary_id), note)
-                    if note.pointer and self._to(note):
+                for claim in claims_of(standing):  # Also those of notes that nobody needs.
+                    claims(self._part(claim.pointer.binary_id), claim)
+                for form in (f for n in standing for f in (forms_of(n) if self._to(n) else [n])):
+                    if form.pointers and self._to(form):
+                        pointers(self._part(form.pointers[0].binary_id), form)
                         funnel.pointers += 1
                     else:
-                        self._deliver(note, notes, funnel)
+                        self._deliver(form, notes, funnel)
         return funnel
 
     def link(self, part: int) -> Funnel:
         funnel, name, sending = Funnel(), f"link{part}", self.exchange.sending
-        claims: defaultdict[str, list[Note]] = defaultdict(list)
-        copies: defaultdict[str, list[Binary]] = defaultdict(list)
-        for note in self.exchange.receive("pointers", part, Note):
-            claims[note.pointer.binary_id if note.pointer else ""].append(note)
-        for binary in self.exchange.receive("binaries", part, Binary):
-            copies[binary.binary_id].append(binary)
+        claims = self.exchange.receive("claims", part, Claim)
+        copies = self.exchange.receive("binaries", part, Binary)
+        choose = binary_chooser(copies, claims, self.settings.input)
         with sending("notes", name) as notes, sending("wanted", name) as wanted:
-            for binary_id, claiming in claims.items():
-                for note in filter(self._to, claiming):
-                    chosen = choose_binary(note, copies[binary_id], claiming, self.settings.input)
-                    if isinstance(chosen, Binary):
-                        wanted(chosen.group, note.model_copy(update={"binary": chosen.content}))
-                    else:
-                        self._deliver(without_binary(note, chosen), notes, funnel)
+            for note in self.exchange.receive("pointers", part, Note):
+                if isinstance(chosen := choose(note), Binary):
+                    wanted(chosen.group, note.model_copy(update={"binary": chosen.content}))
+                else:
+                    self._deliver(note.without_text(chosen), notes, funnel)
         return funnel
 
     def fetch(self, group: int) -> Funnel:
@@ -172,8 +172,9 @@ class Join:
         for bucket in (buckets := self._to(note)):
             send(bucket, note)
         if not buckets and (note.line or 0) <= 1:
-            funnel.skipped.update([note.left_out] if note.left_out else [])
-            funnel.unasked += not note.left_out
+            reason = note.left_out or (note.version and not note.patient_id and Skip.NO_PATIENT)
+            funnel.skipped.update([reason] if reason else [])
+            funnel.unasked += not reason
 
     def _send_person(self, person: Person, send: Send) -> None:
         for bucket in self.buckets.get(identity.person_key(person), ()):

@@ -4,18 +4,16 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from ehrqa.inputs.sources import Note, Source
-from ehrqa.reasons import Skip
+from ehrqa.reasons import EXCLUDED, WITHDRAWN
 
 S = TypeVar("S", bound=Source)
-_WITHDRAWN = (Skip.DELETED, Skip.ENTERED_IN_ERROR, Skip.CANCELLED)
-_EXCLUDED = (Skip.EXCLUDED_LABEL, Skip.EXCLUDED_TYPE)
 
 
 def newest(copies: Sequence[S]) -> list[S]:
     """The copies that no other is known to follow. More than one means that they disagree."""
     left = _latest(copies, lambda copy: copy.version and copy.version.number)
     left = _latest(left, lambda copy: copy.version and copy.version.updated)
-    for reason in (*_WITHDRAWN, *_EXCLUDED):  # Where the order is unknown, these win.
+    for reason in (*WITHDRAWN, *EXCLUDED):  # Where the order is unknown, these win.
         if gone := [copy for copy in left if copy.left_out is reason]:
             return gone[:1]
     distinct = {
@@ -31,12 +29,19 @@ def _latest(copies: Sequence[S], stamp: Callable[[S], Any]) -> list[S]:
 
 def replaced(notes: Sequence[Note]) -> list[Note]:
     """Those that another of these notes says it replaces, or follows in a set of editions."""
-    names = {name for note in notes for name in note.replaces if name not in _names(note)}
-    last = dict(sorted(note.edition for note in notes if note.edition))
+    standing = [note for note in notes if note.left_out not in WITHDRAWN]
+    # A withdrawn note replaces nothing itself, but what replaces it takes its place.
+    withdrawn = {name: n for n in notes if n.left_out in WITHDRAWN for name in _names(n)}
+    names: set[str] = set()
+    for note in standing:  # It grows.
+        own = set(note.replaces) - _names(note)
+        standing += [withdrawn.pop(name) for name in own if name in withdrawn]
+        names |= own
+    last = dict(sorted(note.edition for note in standing if note.edition))
     return [
         note
         for note in notes
-        if names & _names(note) or (note.edition and note.edition[1] < last[note.edition[0]])
+        if names & _names(note) or (note.edition and note.edition[1] < last.get(note.edition[0], 0))
     ]
 
 

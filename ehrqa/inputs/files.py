@@ -1,7 +1,7 @@
 """Files of input, taken together."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -47,12 +47,7 @@ def documents_digest(files: Sequence[Location], settings: InputSettings) -> str:
         f for table in filter(formats.is_note_table, files) for f in named_files(table, settings)
     )
     names = [file.name for file in files if file.suffix in documents.ENDINGS]
-    return digest(names, content_digests(file for file in named if file and file.is_file()))
-
-
-def content_digests(files: Iterable[Location]) -> list[str]:
-    with ThreadPoolExecutor(8) as readers:
-        return list(readers.map(_digest, files))
+    return digest(names, content_digests(filter(Location.is_file, named), _named_digest))
 
 
 def _digest(file: Location) -> str:
@@ -62,3 +57,19 @@ def _digest(file: Location) -> str:
         while chunk := stream.read(1 << 20):
             content.update(chunk)
     return content.hexdigest()
+
+
+def _named_digest(file: Location) -> str:
+    try:
+        return _digest(file)
+    except InputError:
+        if not file.name.lower().endswith(".gz"):
+            raise
+        return "corrupt"  # Its note is a gap.
+
+
+def content_digests(
+    files: Iterable[Location], of: Callable[[Location], str] = _digest
+) -> list[str]:
+    with ThreadPoolExecutor(8) as readers:
+        return list(readers.map(of, files))

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from ehrqa.config import InputSettings
+from ehrqa.errors import InputError
 from ehrqa.inputs.cells import BadColumn, BadValue
 from ehrqa.inputs.dates import as_moment
 from ehrqa.inputs.documents import Document, Unreadable, read_cell, read_document
@@ -26,8 +27,13 @@ def with_cell(note: Note, text: str, settings: InputSettings) -> Note:
 
 
 def with_file(note: Note, file: Location, settings: InputSettings) -> Note:
-    with file.open() as stream:
-        data = stream.read(MAX_BYTES + 1)
+    try:
+        with file.open() as stream:
+            data = stream.read(MAX_BYTES + 1)
+    except InputError:
+        if not (note.file and file.name.lower().endswith(".gz")):
+            raise
+        return note.without_text(Skip.UNREADABLE_ATTACHMENT)
     try:
         document = read_document(data, ending=file.suffix, encoding=settings.encoding)
     except Unreadable as fault:
@@ -37,6 +43,7 @@ def with_file(note: Note, file: Location, settings: InputSettings) -> Note:
 
 def with_document(note: Note, document: Document, settings: InputSettings) -> Note:
     """What a C-CDA's header says fills in what the note's own record does not."""
+    note = _with_header(note, document, settings)  # Even if excluded, it replaces another.
     if settings.exclude_types and is_listed(document.types, settings.exclude_types):
         return note.without_text(Skip.EXCLUDED_TYPE)
     label = document.confidentiality
@@ -48,17 +55,23 @@ def with_document(note: Note, document: Document, settings: InputSettings) -> No
         return note.without_text(Skip.NO_TEXT)
     if len(document.text) > MAX_NOTE_CHARS:
         return note.without_text(Skip.TOO_LARGE)
-    note = note.model_copy(update={"text": document.text})
+    note.text, note.has_strikes = document.text, document.has_strikes
+    note.stated_patient = list(document.patient_ids) or note.stated_patient
     if document.partial:
         note.lost_part = Skip.PARTLY_READ
+    return note
+
+
+def _with_header(note: Note, document: Document, settings: InputSettings) -> Note:
+    note = note.model_copy()
+    if not document.patient_ids:
+        return note
     with suppress(BadValue, BadColumn):
-        if not note.date and document.patient_ids:
+        if not note.date or (note.is_date_inferred and document.care_date):
             note.date = as_moment(document.care_date or document.filed_date, settings)
             note.filed = note.filed or as_moment(document.filed_date, settings)
-    if document.patient_ids:
-        note.stated_patient = list(document.patient_ids)
-        note.other_names = list(filter(None, [document.document_id]))
-        note.replaces = [*note.replaces, *document.replaces]
-        if document.set_id and document.version.isdecimal():
-            note.edition = document.set_id, int(document.version[:9])
+    note.other_names = [*note.other_names, *filter(None, [document.document_id])]
+    note.replaces = [*note.replaces, *document.replaces]
+    if document.set_id and document.version.isdecimal():
+        note.edition = document.set_id, int(document.version[:9])
     return note

@@ -27,6 +27,16 @@ class Source(Record):
     server: str = ""  # whose ids these are, where an absolute FHIR address says so
 
 
+class Person(Source):
+    """What tells one FHIR Patient from another with the same id, as digests."""
+
+    patient_id: str
+    identifiers: dict[str, list[str]] = Field(default_factory=dict)  # by system
+    names: list[str] = Field(default_factory=list)
+    birth: str = ""
+    sender: str | None = None  # set for a RelatedPerson, whose patient `patient_id` then is
+
+
 class Question(Source):
     case_id: str
     question: str = ""
@@ -40,6 +50,7 @@ class Question(Source):
     problem: str | None = None  # the place and cause of that failure, safe to print
     by_proxy: bool = False
     sender: str | None = None  # a FHIR RelatedPerson
+    author: Person | None = None  # a sender who has no id, as far as the message describes them
 
 
 class Pointer(Record):
@@ -48,6 +59,33 @@ class Pointer(Record):
     binary_id: str
     server: str = ""  # where the address puts it
     is_local: bool = True  # on the note's own server
+    rank: int = 0  # among the note's forms, the best first
+    lost_part: Skip | None = None  # why some of this form is elsewhere
+
+
+class Claim(Record):
+    """That a note names a Binary, whether or not its text is taken from there."""
+
+    pointer: Pointer
+    note_id: str
+    patient_id: str | None = None
+    left_out: Skip | None = None
+
+
+class Owner(Record):
+    """A Binary's securityContext."""
+
+    kind: str = ""  # Patient or a type of note; empty if nothing tells which
+    id: str
+    server: str = ""
+
+
+class Form(Record):
+    """Marks one of the forms of a note, which are read apart."""
+
+    of: str = ""  # a digest of the note
+    rank: int = 0
+    is_summary: bool = False  # a conclusion, which is not the whole
 
 
 class Note(Source):
@@ -55,39 +93,38 @@ class Note(Source):
     patient_id: str | None = None
     text: str = ""
     date: datetime | None = None  # of the care; always with a time zone
+    is_date_inferred: bool = False  # from when an attachment was made, or from a year
     filed: datetime | None = None  # when it could first be read, if that is known apart
     lost_part: Skip | None = None  # why some of it could not be read
-    pointer: Pointer | None = None
+    has_strikes: bool = False
+    pointers: list[Pointer] = Field(default_factory=list)  # one for each form that is a Binary
+    claims: list[Pointer] = Field(default_factory=list)  # every Binary that it names
+    form: Form | None = None
+    owners: list[Owner] = Field(default_factory=list)  # of its contained Binaries
     binary: str = ""  # the content digest of the copy that it points to, once that is settled
     line: int | None = None  # of a note that is spread over rows
     stated_patient: list[tuple[str, str]] = Field(default_factory=list)  # by its text
     other_names: list[str] = Field(default_factory=list)  # for `replaces`
     replaces: list[str] = Field(default_factory=list)
     edition: tuple[str, int] | None = None  # a C-CDA's set id and version
-    is_shared: bool = False  # another patient's row names the same file
+    file: str = ""  # that its row names
 
     def without_text(self, reason: Skip) -> Self:
-        gone = {"text": "", "pointer": None, "lost_part": None, "left_out": reason}
+        gone: dict[str, object] = {
+            "text": "",
+            "pointers": [],
+            "lost_part": None,
+            "left_out": reason,
+        }
         return self.model_copy(update=gone)
 
 
 class Binary(Source):
     binary_id: str
     content: str = ""  # a digest
-    patient_id: str | None = None  # from its securityContext,
-    note_id: str | None = None  # which may name a note instead
+    owner: Owner | None = None
     document: Document | None = None  # read only once a note is known to need it
     group: int = 0  # of the files that hold it
-
-
-class Person(Source):
-    """What tells one FHIR Patient from another with the same id, as digests."""
-
-    patient_id: str
-    identifiers: dict[str, list[str]] = Field(default_factory=dict)  # by system
-    names: list[str] = Field(default_factory=list)
-    birth: str = ""
-    sender: str | None = None  # set for a RelatedPerson, whose patient `patient_id` then is
 
 
 @dataclass(frozen=True)

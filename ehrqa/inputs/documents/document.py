@@ -1,7 +1,7 @@
 """What a reader is given, and what it gives back."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ehrqa.reasons import Skip
 
@@ -18,6 +18,7 @@ class Unreadable(Exception):
 class Document:
     text: str
     partial: bool = False
+    has_strikes: bool = field(default=False, compare=False)  # markup that strikes text
     # The rest is what a C-CDA's header states. Its own ids are `root|extension`, or `root`.
     patient_ids: tuple[tuple[str, str], ...] = ()
     care_date: str = ""

@@ -31,7 +31,8 @@ def read(source: Source) -> Document:
     tags = {element.tag for element in root.iter()}
     text = render(blocks, has_pictures=bool(tags & {"blip", "imagedata"}))
     # Each of these stands for another file, which Word shows in its place.
-    return Document(text, partial=bool(tags & {"altChunk", "subDoc", "OLEObject", "relIds"}))
+    partial = bool(tags & {"altChunk", "subDoc", "OLEObject", "relIds"})
+    return Document(text, partial, has_strikes=bool(tags & {"strike", "dstrike", "del"}))
 
 
 class _Package:

@@ -51,4 +51,10 @@ def _document(root: Element, look: Look) -> Document:
     blocks = Page(styles).blocks(root, look)
     text = render(blocks, has_pictures=root.find(".//img") is not None)
     framed = any(element.tag in ("iframe", "object", "embed") for element in root.iter())
-    return Document(text, partial=styles.unsure or framed)
+    has_strikes = any(map(_strikes, root.iter()))
+    return Document(text, partial=styles.unsure or framed, has_strikes=has_strikes)
+
+
+def _strikes(element: Element) -> bool:
+    css = element.text or "" if element.tag == "style" else element.get("style", "")
+    return element.tag in ("del", "s", "strike") or "line-through" in css.lower()

@@ -48,7 +48,8 @@ def _read(rtf: str, *, decoded: bool = False) -> Document:
         raise Unreadable(Skip.UNREADABLE_ATTACHMENT)
     # \u spells a character past U+FFFF as two halves.
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return Document(text, partial=cut_short)
+    has_strikes = bool(re.search(r"\\(?:striked?|deleted)1?\b", rtf))
+    return Document(text, partial=cut_short, has_strikes=has_strikes)
 
 
 class _Reader:

@@ -3,47 +3,89 @@
 Attachments of different types are forms of one document; those of one type are its parts.
 """
 
+import re
 from dataclasses import replace
 
 from ehrqa.config import InputSettings
 from ehrqa.inputs.documents import MEDIA_TYPES, Document
 from ehrqa.inputs.fhir.attachments import media_type, read_inline
 from ehrqa.inputs.fhir.exclusions import exclusion
+from ehrqa.inputs.fhir.forms import best_form
 from ehrqa.inputs.fhir.resources import Json, Resource, find, server_in, text_at
 from ehrqa.inputs.note_text import with_cell, with_document
-from ehrqa.inputs.sources import Note, Pointer
-from ehrqa.reasons import Skip
+from ehrqa.inputs.sources import Form, Note, Owner, Pointer
+from ehrqa.reasons import EXCLUDED, Skip
 
 _Part = Document | Pointer | Skip
+_OWNERS = ("Patient", "DocumentReference", "DiagnosticReport", "")
+_FORMAT_WORD = re.compile(r"x?html?|rtf|pdf|txt|plain|rich|text|docx?|xml|c?cda|format|version")
 
 
 def with_content(note: Note, resource: Resource, settings: InputSettings, is_needed: bool) -> Note:
-    """A note that points to a Binary may also have text, which serves if the Binary is lost."""
+    """A note that points to Binaries may also have text. `charts` chooses once they are read."""
+    forms = _forms(resource)
+    urls = {text_at(attachment, "url") for form in forms for attachment in form}
+    owners = (
+        owner_of(resource.contained[url])
+        for url in sorted(urls)
+        if url.startswith("#") and url in resource.contained
+    )
+    note.owners = list(filter(None, owners))
+    further = Skip.FURTHER_ATTACHMENT if len(set(filter(None, map(_title, forms)))) > 1 else None
+    read: list[Note] = []
+    pointers: list[Pointer] = []
     lost: list[Skip] = []
-    for attachments in _forms(resource):
-        parts = [_part(attachment, resource, settings, is_needed) for attachment in attachments]
-        if Skip.EXCLUDED_LABEL in parts:
-            return note.without_text(Skip.EXCLUDED_LABEL)
-        pointers = list({p.binary_id: p for p in parts if isinstance(p, Pointer)}.values())
+    for rank, attachments in enumerate(forms):
+        # A twin is read only for its strikes, which is not worth a PDF's time.
+        is_read = is_needed and not (read and media_type(attachments[0]) == "application/pdf")
+        parts = [_part(attachment, resource, settings, is_read) for attachment in attachments]
+        links = list({p.binary_id: p for p in parts if isinstance(p, Pointer)}.values())
         documents = list(dict.fromkeys(p for p in parts if isinstance(p, Document)))
         faults = [part for part in parts if isinstance(part, Skip) and part.is_gap]
-        if documents:
-            note.lost_part = note.lost_part or next(iter(faults), None)
-            note.lost_part = Skip.FURTHER_ATTACHMENT if pointers else note.lost_part
-            return with_document(note, _joined(documents), settings)
-        if pointers and not note.pointer:
-            note.pointer = pointers[0]
-            note.lost_part = Skip.FURTHER_ATTACHMENT if pointers[1:] else next(iter(faults), None)
+        is_split = len(links) + bool(documents) > 1
+        lost_part = Skip.FURTHER_ATTACHMENT if is_split else next(iter(faults), further)
         lost += faults
-    if not is_needed:
-        return note
+        if Skip.EXCLUDED_LABEL in parts:
+            return note.without_text(Skip.EXCLUDED_LABEL)
+        if documents:
+            form = {"lost_part": lost_part, "form": Form(rank=rank)}
+            read.append(with_document(note.model_copy(update=form), _joined(documents), settings))
+            if read[-1].left_out in EXCLUDED:
+                return read[-1]
+        elif links:
+            pointers.append(links[0].model_copy(update={"rank": rank, "lost_part": lost_part}))
+    if read:
+        note = best_form(read)
+    elif is_needed:
+        note = _with_summary(note, resource, settings, next(iter(lost), None))
+        note.form = Form(rank=len(forms), is_summary=True)
+    if not pointers:
+        return note.model_copy(update={"form": None})
+    return note.model_copy(update={"pointers": pointers, "left_out": None})
+
+
+def claims_of(resource: Resource) -> list[Pointer]:
+    urls = (text_at(attachment, "url") for form in _forms(resource) for attachment in form)
+    return list(filter(None, (_pointer(url, resource) for url in dict.fromkeys(urls))))
+
+
+def owner_of(binary: Resource) -> Owner | None:
+    kind, owner_id = binary.party("securityContext")
+    server = binary.server_of(text_at(binary.json, "securityContext.reference"))
+    return Owner(kind=kind, id=owner_id, server=server) if owner_id and kind in _OWNERS else None
+
+
+def _with_summary(
+    note: Note, resource: Resource, settings: InputSettings, lost: Skip | None
+) -> Note:
+    """For a report with no attachment that can be read."""
     if (conclusion := text_at(resource.json, "conclusion")).strip():
-        note.lost_part = note.lost_part if note.pointer else next(iter(lost), None)
-        return with_cell(note, conclusion, settings)
-    if note.pointer:
-        return note
-    has_results = find(resource.json, "result")
-    return note.without_text(next(iter(lost), Skip.CODED_RESULTS if has_results else Skip.NO_TEXT))
+        return with_cell(note.model_copy(update={"lost_part": lost}), conclusion, settings)
+    lost = lost or (Skip.CODED_RESULTS if find(resource.json, "result") else None)
+    if resource.kind == "DiagnosticReport" and resource.code("text.status") != "empty":
+        narrative = text_at(resource.json, "text.div")
+        note = with_cell(note.model_copy(update={"lost_part": lost}), narrative, settings)
+    return note if note.text else note.without_text(lost or note.left_out or Skip.NO_TEXT)
 
 
 def _forms(resource: Resource) -> list[list[Json]]:
@@ -56,20 +98,29 @@ def _forms(resource: Resource) -> list[list[Json]]:
     return [parts for parts in (*forms.values(), *images) if parts]
 
 
+def _title(form: list[Json]) -> tuple[str, ...]:
+    """The same for `Letter.pdf` and `Letter (RTF)`."""
+    words = re.findall(r"[^\W_]+", text_at(form[0], "title").casefold())
+    return tuple(word for word in words if not _FORMAT_WORD.fullmatch(word))
+
+
 def _part(attachment: Json, resource: Resource, settings: InputSettings, is_needed: bool) -> _Part:
     url = "" if text_at(attachment, "data") else text_at(attachment, "url")
-    for contained in find(resource.json, "contained"):
-        if url == f"#{text_at(contained, 'id')}" and contained.get("resourceType") == "Binary":
-            if excluded := exclusion(Resource(contained), settings):
-                return excluded
-            attachment = contained
+    contained = resource.contained.get(url) if url.startswith("#") else None
+    if contained and contained.kind == "Binary":
+        if excluded := exclusion(contained, settings):
+            return excluded
+        attachment = contained.json
+    return _pointer(url, resource) or (read_inline(attachment) if is_needed else Skip.NO_TEXT)
+
+
+def _pointer(url: str, resource: Resource) -> Pointer | None:
     kind, binary_id = resource.target(url)
-    if binary_id and kind in ("Binary", ""):  # A Binary states its own type.
-        server = resource.server_of(url)
-        subject = text_at(resource.json, "subject.reference")
-        own = ("", server_in(resource.full_url), server_in(subject))
-        return Pointer(binary_id=binary_id, server=server, is_local=server in own)
-    return read_inline(attachment) if is_needed else Skip.NO_TEXT
+    if not binary_id or kind not in ("Binary", ""):  # A Binary states its own type.
+        return None
+    server = resource.server_of(url)
+    own = ("", server_in(resource.full_url), server_in(text_at(resource.json, "subject.reference")))
+    return Pointer(binary_id=binary_id, server=server, is_local=server in own)
 
 
 def _joined(parts: list[Document]) -> Document:
@@ -77,6 +128,7 @@ def _joined(parts: list[Document]) -> Document:
         parts[0],
         text="\n\n".join(part.text for part in parts),
         partial=any(part.partial for part in parts),
+        has_strikes=any(part.has_strikes for part in parts),
         patient_ids=tuple(stated for part in parts for stated in part.patient_ids),
         types=tuple(name for part in parts for name in part.types),
     )

@@ -7,8 +7,9 @@ from datetime import time
 from ehrqa.config import InputSettings
 from ehrqa.inputs.cells import BadValue
 from ehrqa.inputs.fhir.attachments import media_type, read_inline
-from ehrqa.inputs.fhir.people import read_person
-from ehrqa.inputs.fhir.resources import MALFORMED, Resource, find, read_resources, text_at
+from ehrqa.inputs.fhir.bundles import read_resources
+from ehrqa.inputs.fhir.people import read_author, read_person
+from ehrqa.inputs.fhir.resources import MALFORMED, Resource, find, text_at
 from ehrqa.inputs.sources import Person, Question, Skipped, unreadable
 from ehrqa.reasons import Reason, Skip
 from ehrqa.storage import Location
@@ -77,6 +78,7 @@ def _fill(question: Question, resource: Resource, settings: InputSettings) -> li
         raise BadValue("a relative's message needs a subject, which says whose chart may be read")
     question.patient_id = (is_patient and sender) or subject
     question.server = resource.server_of(about or author)
+    question.author = read_author(resource, subject) if subject and not sender else None
     question.by_proxy = not is_patient
     question.sender = None if is_patient else f"RelatedPerson/{sender or ''}"
     return lost

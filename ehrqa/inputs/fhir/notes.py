@@ -1,25 +1,28 @@
 """DocumentReference, DiagnosticReport and Binary resources as notes."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeVar
 
 from ehrqa.config import InputSettings
 from ehrqa.hashing import digest
 from ehrqa.inputs.fhir.attachments import read_inline
-from ehrqa.inputs.fhir.content import with_content
+from ehrqa.inputs.fhir.bundles import read_resources
+from ehrqa.inputs.fhir.content import claims_of, owner_of, with_content
 from ehrqa.inputs.fhir.exclusions import exclusion
 from ehrqa.inputs.fhir.people import read_person
 from ehrqa.inputs.fhir.resources import (
     MALFORMED,
     Resource,
     find,
-    read_resources,
     server_in,
     text_at,
+    tokens,
 )
 from ehrqa.inputs.sources import Binary, Found, Needs, Note, Skipped
 from ehrqa.reasons import Skip
 from ehrqa.storage import Location
+
+T = TypeVar("T")
 
 
 class _Dates(NamedTuple):
@@ -27,10 +30,10 @@ class _Dates(NamedTuple):
     filed: tuple[str, ...]
 
 
+_CREATION = "content.attachment.creation"
 _DATES = {
     "DocumentReference": _Dates(
-        ("context.period.end", "context.period.start", "content.attachment.creation"),
-        ("date", "content.attachment.creation"),
+        ("context.period.end", "context.period.start", _CREATION), ("date", _CREATION)
     ),
     "DiagnosticReport": _Dates(
         ("effectiveDateTime", "effectivePeriod.end", "effectivePeriod.start"), ("issued",)
@@ -63,17 +66,39 @@ def _note(resource: Resource, settings: InputSettings, needs: Needs) -> Note:
         note.server = resource.server_of(text_at(resource.json, "subject.reference"))
         statuses = (_WITHDRAWN.get(resource.code(name)) for name in ("status", "docStatus"))
         withdrawn = Skip.DELETED if resource.is_deleted else next(filter(None, statuses), None)
-        if reason := withdrawn or excluded:
+        note.claims = [] if withdrawn else _or_none(claims_of, resource)
+        # One that is left out may still replace another, from the time that it was filed.
+        note.replaces = (
+            _or_none(_replaced, resource) if withdrawn or excluded else _replaced(resource)
+        )
+        note.other_names = _or_none(_identifiers, resource)
+        is_dated = _add_dates(note, resource, settings)
+        if reason := withdrawn or excluded or (None if is_dated else Skip.UNREADABLE_DATE):
             return note.without_text(reason)
-        if not _add_dates(note, resource, settings):
-            return note.without_text(Skip.UNREADABLE_DATE)
-        for relation in find(resource.json, "relatesTo"):
-            kind, replaced = resource.target(text_at(relation, "target.reference"))
-            if replaced and text_at(relation, "code") == "replaces":
-                note.replaces = [*note.replaces, f"{kind or resource.kind}/{replaced}"]
         return with_content(note, resource, settings, needs(note))
     except MALFORMED:
         return note.without_text(Skip.UNREADABLE_RECORD)
+
+
+def _or_none(read: Callable[[Resource], list[T]], resource: Resource) -> list[T]:
+    try:
+        return read(resource)
+    except MALFORMED:
+        return []
+
+
+def _identifiers(resource: Resource) -> list[str]:
+    return tokens(resource.json, "masterIdentifier") + tokens(resource.json, "identifier")
+
+
+def _replaced(resource: Resource) -> list[str]:
+    names = []
+    for relation in find(resource.json, "relatesTo"):
+        if text_at(relation, "code") == "replaces":
+            kind, target = resource.target(text_at(relation, "target.reference"))
+            by_identifier = tokens(relation, "target.identifier")
+            names += [f"{kind or resource.kind}/{target}"] if target else by_identifier
+    return names
 
 
 def _add_dates(note: Note, resource: Resource, settings: InputSettings) -> bool:
@@ -84,6 +109,8 @@ def _add_dates(note: Note, resource: Resource, settings: InputSettings) -> bool:
         if note.filed and not note.date:  # Care of 2015 must not pass for the day it was filed.
             vague = resource.vague_moment(care, settings)
             note.date = vague if vague and vague.year < note.filed.year else None
+        stated = tuple(path for path in care if path != _CREATION)
+        note.is_date_inferred = bool(note.date) and not resource.moment(stated, settings)
     except MALFORMED:
         return False
     if note.date and note.filed:  # A stay's period may end after a note that was written during it.
@@ -96,9 +123,7 @@ def _binary(resource: Resource, settings: InputSettings, needs: Needs) -> Binary
         binary_id=resource.id, version=resource.version, server=server_in(resource.full_url)
     )
     try:
-        kind, owner = resource.party("securityContext")
-        binary.patient_id = owner if kind == "Patient" else None
-        binary.note_id = f"{kind}/{owner}" if kind in _DATES else None
+        binary.owner = owner_of(resource)
         binary.content = digest(
             resource.id, text_at(resource.json, "contentType"), text_at(resource.json, "data")
         )

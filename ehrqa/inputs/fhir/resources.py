@@ -1,20 +1,18 @@
-"""FHIR R4 resources from NDJSON, Bundles and single files, and the references between them."""
+"""FHIR R4 resources, and the references between them."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, time
+from functools import cached_property
 from typing import Any
+from urllib.parse import unquote
 
 from ehrqa.config import InputSettings
-from ehrqa.errors import InputError
 from ehrqa.hashing import digest
 from ehrqa.inputs.cells import BadColumn, BadValue, as_id, as_text
 from ehrqa.inputs.dates import as_moment
 from ehrqa.inputs.sources import Version
-from ehrqa.inputs.text_files import read_json_records
-from ehrqa.storage import Location
 
 Json = dict[str, Any]
 
@@ -22,7 +20,6 @@ MALFORMED = (BadValue, BadColumn)
 _IN_UTC = InputSettings()
 _LONGEST_URL = 4096
 _UUID_PREFIX = "urn:uuid:"
-_READ_TYPES = ("DocumentReference", "DiagnosticReport", "Binary", "Communication")
 _TYPE = re.compile(r"[A-Z][a-z][A-Za-z]*")
 _LITERAL = re.compile(r"(?:^|/)([A-Z][A-Za-z]+)/([^/?#]+)(?:/_history/[^/]+)?$")
 _ABSOLUTE = re.compile(r"(?:[a-z]+:)?//(.*?)/[A-Z][A-Za-z]+/[^/]+(?:/_history/[^/]+)?")
@@ -49,11 +46,17 @@ def text_at(value: object, path: str) -> str:
     return as_text(next(iter(find(value, path)), None))
 
 
+def tokens(value: object, path: str) -> list[str]:
+    """Identifiers, as a search spells them."""
+    pairs = ((text_at(found, "system"), text_at(found, "value")) for found in find(value, path))
+    return [f"{system}|{name}" for system, name in pairs if name]
+
+
 @dataclass(frozen=True)
 class Resource:
     json: Json
     full_url: str = ""
-    neighbours: dict[str, "Resource"] = field(default_factory=dict, repr=False)  # by fullUrl
+    neighbours: dict[str, "Resource"] = field(default_factory=dict, repr=False)  # by address
     bundles: tuple[Json, ...] = ()  # those around it, whose security labels apply to it
     is_deleted: bool = False
 
@@ -69,7 +72,7 @@ class Resource:
     @property
     def id(self) -> str:
         """Its own, or one that is the same on every reading and that no server could have given."""
-        if own := as_id(self.json.get("id")) or _literal(self.full_url)[1]:
+        if own := as_id(self.json.get("id")) or literal(self.full_url)[1]:
             return own
         if self.kind == "Patient" and self.full_url.startswith(_UUID_PREFIX):
             return as_id(self.full_url.removeprefix(_UUID_PREFIX)) or ""
@@ -85,6 +88,14 @@ class Resource:
             version.updated = as_moment(text_at(self.json, "meta.lastUpdated"), _IN_UTC)
         return version
 
+    @cached_property
+    def contained(self) -> dict[str, "Resource"]:
+        """By the reference that names each."""
+        return {
+            f"#{text_at(json, 'id')}": Resource(json, self.full_url, self.neighbours)
+            for json in reversed(find(self.json, "contained"))
+        }
+
     def server_of(self, url: str) -> str:
         """A relative reference is to the server that this resource is from, if that is known."""
         address = self.neighbours[url].full_url if url in self.neighbours else url
@@ -92,18 +103,22 @@ class Resource:
 
     def target(self, url: str) -> tuple[str, str | None]:
         """The type and id that a reference names. The type is empty if nothing tells it."""
-        if neighbour := self.neighbours.get(url):
+        if neighbour := self.neighbours.get(unquote(url) if "?" in url else url):
             return neighbour.kind, neighbour.id
-        for contained in find(self.json, "contained") if url.startswith("#") else []:
-            if url == f"#{text_at(contained, 'id')}":  # It has no id outside this resource.
-                return text_at(contained, "resourceType"), None
+        if url.startswith("#") and url in self.contained:  # It has no id outside this resource.
+            return self.contained[url].kind, None
         if url.startswith(_UUID_PREFIX):
             return "", as_id(url.removeprefix(_UUID_PREFIX))
-        return _literal(url)
+        return literal(url)
 
     def party(self, element: str) -> tuple[str, str | None]:
-        kind, target_id = self.target(text_at(self.json, f"{element}.reference"))
-        return kind or text_at(self.json, f"{element}.type"), target_id
+        url, stated = (text_at(self.json, f"{element}.{name}") for name in ("reference", "type"))
+        if not url and stated in ("Patient", ""):
+            url = "".join(
+                f"Patient?identifier={t}" for t in tokens(self.json, f"{element}.identifier")
+            )
+        kind, target_id = self.target(url)
+        return kind or stated, target_id
 
     def patient_id(self) -> str | None:
         # NDJSON cut from a Bundle has lost its fullUrls, so the UUID is all that names the patient.
@@ -136,58 +151,6 @@ def server_name(base: str) -> str:
     return base.rpartition("//")[2].strip("/").lower()
 
 
-def _literal(url: str) -> tuple[str, str | None]:
+def literal(url: str) -> tuple[str, str | None]:
     match = None if "?" in url else _LITERAL.search(url)
     return (match[1], as_id(match[2])) if match else ("", None)
-
-
-def read_resources(file: Location) -> Iterator[tuple[int, Resource | None]]:
-    """Each resource with its line, out of any Bundles. A corrupt one is None."""
-    for line, record in read_json_records(file, "utf-8"):
-        for resource in _unbundle(Resource(record or {})):
-            yield line, resource
-
-
-def _deletion(entry: Json, bundle: Json) -> Resource | None:
-    """As a bulk export's `deleted` files and a history Bundle list them."""
-    with suppress(*MALFORMED):
-        if text_at(entry, "request.method").strip().upper() != "DELETE":
-            return None
-        url = text_at(entry, "request.url")
-        kind, deleted_id = _literal(url)
-        if not deleted_id and not url.lstrip("/").startswith(_READ_TYPES):
-            return None
-        if deleted_id:
-            meta = {
-                "versionId": text_at(entry, "response.etag").strip('W/"'),
-                "lastUpdated": text_at(entry, "response.lastModified")
-                or text_at(bundle, "meta.lastUpdated"),
-            }
-            return Resource({"resourceType": kind, "id": deleted_id, "meta": meta}, is_deleted=True)
-        raise InputError("a Bundle deletes by a search, which cannot be applied; name each id")
-    return None
-
-
-def _unbundle(resource: Resource) -> Iterator[Resource | None]:
-    if resource.kind != "Bundle":
-        yield resource if resource.kind else None
-        return
-    neighbours: dict[str, Resource] = {}
-    bundles = (*resource.bundles, resource.json)
-    members = []
-    for entry in find(resource.json, "entry"):
-        body = entry.get("resource") if isinstance(entry, dict) else entry
-        if isinstance(entry, dict) and (deletion := _deletion(entry, resource.json)):
-            members.append(deletion)
-        elif isinstance(entry, dict) and isinstance(body, dict):
-            members.append(Resource(body, str(entry.get("fullUrl") or ""), neighbours, bundles))
-        elif body is not None:
-            members.append(Resource({}))
-    for member in members:
-        if member.full_url:
-            first = neighbours.setdefault(member.full_url, member)
-            if (first.kind, first.json.get("id")) != (member.kind, member.json.get("id")):
-                # Two resources claim one address, so a reference to it names neither.
-                neighbours[member.full_url] = Resource({"resourceType": "Ambiguous"})
-    for member in members:
-        yield from _unbundle(member)

@@ -1,6 +1,5 @@
 """A table's rows as notes."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -38,23 +37,21 @@ def read_note_table(
     file: Location, settings: InputSettings, needs: Needs
 ) -> Iterator[Note | Skipped]:
     refuse_exclusions(file, settings, "exclude_security_labels")
-    owners = named_files(file, settings)
     for row in read_rows(file, settings.encoding, note_columns(settings)):
         note = read_note(row, settings, needs)
-        if owners and isinstance(note, Note) and not note.left_out and needs(note):
-            note = _with_named_file(note, row, owners, settings)
+        if isinstance(note, Note) and row.values.get("path") and _reads_paths(row.header, settings):
+            note = _with_named_file(note, row, settings, needs)
         yield note
 
 
-def named_files(table: Location, settings: InputSettings) -> dict[Location | None, set[str | None]]:
-    """Each file that a table names, with the patients that it names it for."""
-    owners: defaultdict[Location | None, set[str | None]] = defaultdict(set)
+def named_files(table: Location, settings: InputSettings) -> list[Location]:
+    files = []
     for row in read_rows(table, settings.encoding, note_columns(settings)):
         if not _reads_paths(row.header, settings):
             break
         with suppress(BadValue):
-            owners[table.beside(row.get("path", as_text))].add(row.get("patient_id", as_id))
-    return owners
+            files.append(table.beside(row.get("path", as_text)))
+    return list(filter(None, dict.fromkeys(files)))
 
 
 def read_note(row: Row, settings: InputSettings, needs: Needs) -> Note | Skipped:
@@ -117,18 +114,16 @@ def _reads_paths(header: Iterable[str], settings: InputSettings) -> bool:
     return plain(mapping.get("text", "text")) not in map(plain, header)
 
 
-def _with_named_file(
-    note: Note, row: Row, owners: dict[Location | None, set[str | None]], settings: InputSettings
-) -> Note:
-    if not row.values.get("path"):
-        return note
+def _with_named_file(note: Note, row: Row, settings: InputSettings, needs: Needs) -> Note:
     try:
         file = row.file.beside(row.get("path", as_text))
     except BadValue:
-        return note.without_text(Skip.UNREADABLE_RECORD)
+        return note.without_text(note.left_out or Skip.UNREADABLE_RECORD)
+    note.file = str(file or "")
+    if note.left_out or not needs(note):
+        return note
     if not file:
         return note.without_text(Skip.OUTSIDE_FOLDER)
     if not file.is_file():
         return note.without_text(Skip.FILE_NOT_FOUND)
-    note.is_shared = len(owners[file]) > 1
     return with_file(note, file, settings)
