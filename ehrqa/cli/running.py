@@ -1,6 +1,7 @@
 """ehrqa run, plan and demo."""
 
 import tempfile
+import textwrap
 from collections.abc import Callable
 from typing import Any
 
@@ -85,17 +86,15 @@ def plan(
 @click.command()
 @click.option("--out", metavar="RUN", help="Keep the run folder here.")
 def demo(out: str | None) -> None:
-    """Answer three invented cases on this machine, and print the answers."""
+    """Draft replies to a small invented inbox on this machine, and print them."""
     from ehrqa.cli.drafts import print_draft
-    from ehrqa.outputs.rows import answer_row
-    from ehrqa.runs.folder import RunFolder
     from ehrqa.storage import shipped
 
+    inbox = shipped("prompts/demo/inbox")
     with tempfile.TemporaryDirectory() as scratch:
-        finished = api.run(shipped("prompts/demo/archehr-qa.xml"), out or scratch)
-        for case in RunFolder(finished.path).cases():
-            click.secho(f"\n{case.question}", bold=True)
-            print_draft(answer_row(case, None))
-    click.echo(
-        "\nThese cases are invented. Numbers cite note sentences; a clinician reviews drafts."
-    )
+        finished = api.run(inbox / "messages.csv", out or scratch, notes=inbox / "notes.csv")
+        rows = finished.to_arrow().to_pylist()
+    for row in sorted(rows, key=lambda row: (row["route"] != "urgent", row["case_id"])):
+        click.secho(f"\n{textwrap.fill(row['question'], 96)}", bold=True)
+        print_draft(row)
+    click.echo("\nThis inbox is invented. Numbers cite note sentences; a clinician reviews drafts.")

@@ -13,7 +13,7 @@ _STOP = re.compile(r"[.!?][\"'”’)\]]*$")
 _LIST_MARK = re.compile(r"[#(]?(?:\d{1,2}|[A-Za-z])\.")
 _ITEM_FOLLOWS = re.compile(r"(?<!Dr)\.$|[A-Z]{4}:$|(?i:plan|assessment):$")
 # Abbreviations that never end a sentence, and those that do only before a capital.
-_TITLE = re.compile(r"\(?(?:Drs?|Mrs?|Ms|Prof|St|vs|approx|e\.g|i\.e)\.")
+_TITLE = re.compile(r"\(?(?:Drs?|Mrs?|Ms|Prof|St|vs|approx|incl|excl|e\.g|i\.e)\.")
 _INITIAL = re.compile(r"\(?[A-Z]\.")
 _SHORTHAND = re.compile(
     r"\(?(?:(?:[a-z]\.){2,}|q\.?\d[\d.-]*h(?:rs?)?\.|(?:h|hrs?|tabs?|caps?|mg|mcg|ml|pt|wks?)\.)",

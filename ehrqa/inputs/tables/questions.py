@@ -43,17 +43,19 @@ def _unless_patient_is_unread(question: Question, row: Row) -> Question:
 
 def read_question(row: Row, settings: InputSettings) -> Question:
     case_id = patient_id = None
+    narrative = ""  # It is kept if another cell is bad, so that the case can still be routed.
     try:
         case_id = row.get("case_id", as_id)
         if row.damage or not case_id:
             raise BadValue(row.damage or "case_id is empty")
+        narrative = row.get("narrative", as_text).strip()
         patient_id = row.get("patient_id", as_id)
         note = row.get("note", as_text)
         is_too_large = len(note) > MAX_NOTE_CHARS
         return Question(
             case_id=case_id,
             question=row.get("question", as_text).strip(),
-            narrative=row.get("narrative", as_text).strip(),
+            narrative=narrative,
             patient_id=patient_id,
             note_id=row.get("note_id", as_id),
             asked_at=row.get("asked_at", partial(as_moment, settings=settings, day_means=time.max)),
@@ -63,7 +65,8 @@ def read_question(row: Row, settings: InputSettings) -> Question:
             by_proxy=row.get("proxy", partial(_is_proxy, patient_id=patient_id)),
         )
     except BadValue as problem:
-        return unreadable(row.file, row.number, f"{row.place}: {problem}", case_id, patient_id)
+        failed = unreadable(row.file, row.number, f"{row.place}: {problem}", case_id, patient_id)
+        return failed.model_copy(update={"narrative": narrative})
 
 
 def _is_proxy(value: object, patient_id: str | None) -> bool:
