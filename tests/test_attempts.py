@@ -12,7 +12,7 @@ from ehrqa.profiles import load_settings
 from ehrqa.runs.attempts import begin_attempt, keep_votes
 from ehrqa.runs.fingerprints import Source, fingerprint_chain
 from ehrqa.runs.folder import RunFolder
-from ehrqa.runs.materials import load_materials
+from ehrqa.runs.materials import fit_to_input, load_materials
 from ehrqa.runs.shards import write_shard
 from tests.support import FORMAT_1, make_case, write_xml
 
@@ -33,7 +33,8 @@ def attempt(tmp_path, hub):
     def attempt(changes=None):
         folder, settings = RunFolder(tmp_path / "run"), load_settings("laptop", changes)
         survey = survey_input(str(source), None, settings, None)
-        begin_attempt(folder, survey, load_materials(settings, print), print)
+        fit_to_input(materials := load_materials(settings, print), survey, print)
+        begin_attempt(folder, survey, materials, print)
         return folder
 
     return attempt

@@ -43,13 +43,16 @@ CHANGES = {
         "input.exclude_security_labels": ["R"],
         "input.sentence_budget": 9,
         "input.fhir_base": ["https://ehr.example/fhir"],
-        "input.score_headings": False,
+        "chart.headings": False,
+        "chart.follow_changes": True,
         "question.only": True,
     },
     "vote": {
         "seed": 1,
         "question.rewrite": "missing",
         "question.word_limit": 9,
+        "question.split": True,
+        "route.enabled": True,
         "vote.method": "one-pass",
         "vote.samples": 9,
         "vote.temperature": 0.5,
@@ -68,9 +71,12 @@ CHANGES = {
         "select.weights.length": 1,
         "select.intercept": 1,
         "answer.word_limit": 50,
+        "answer.voice": "patient",
+        "select.chart.draft_cut": 0.9,
     },
     "answer": {
         "answer.max_evidence": 3,
+        "answer.sensitive": "shipped",
         "answer.append_citations": False,
         "answer.temperature": 1,
         "answer.max_tokens": 99,
@@ -90,6 +96,13 @@ CHANGES = {
     | {f"{role}.{name}": v for role in ("classifier", "writer") for name, v in POOL.items()},
 }
 BY_CONTENT = ("prompts", "examples.source", "examples.key", "answer.align")
+OF_LAPTOP = {
+    "chart.rank": False,
+    "route.urgent_cut": 0.9,
+    "route.no_draft_cut": 0.1,
+    "encoder.model": "folder/all-MiniLM-L6-v2",
+    "encoder.revision": "abc",
+}
 SOURCE = Source("input", is_xml=False)
 
 
@@ -112,9 +125,30 @@ def test_a_setting(phase, name):
     assert first_change(materials({name: CHANGES[phase][name]})) == phase
 
 
+@pytest.mark.parametrize("name", OF_LAPTOP)
+def test_a_setting_of_the_small_models(name):
+    before, after = (
+        fingerprint_chain(load_materials(load_settings("laptop", changes), print), SOURCE)
+        for changes in ({}, {name: OF_LAPTOP[name]})
+    )
+    assert (before["prepare"] == after["prepare"], before["vote"] == after["vote"]) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("template", "phase"), [("route", "vote"), ("sender", "vote"), ("reply", "answer")]
+)
+def test_a_prompt_for_messages(template, phase):
+    own = load_materials(load_settings("cluster"), print)
+    before = fingerprint_chain(own, SOURCE)
+    own.templates[template] += "!"
+    after = fingerprint_chain(own, SOURCE)
+    assert next(name for name in PHASES if before[name] != after[name]) == phase
+
+
 def test_every_setting_is_tried():
     tried = {".".join(name.split(".")[:2]) for changes in CHANGES.values() for name in changes}
-    untried = set(setting_names()) - tried - set(BY_CONTENT)
+    names = {".".join(name.split(".")[:2]) for name in setting_names()}
+    untried = names - tried - set(BY_CONTENT) - set(OF_LAPTOP)
     assert {name.partition(".")[0] for name in untried} == {"run"}
 
 
@@ -163,7 +197,7 @@ def test_the_defaults_are_those_of_format_1():
     """Changing one changes `paper`, and every profile that names no format_version."""
     plain = Settings.model_validate({"classifier": {"model": "a"}, "writer": {"model": "b"}})
     assert departures(plain) == {
-        "input": {"score_headings": True},  # Sentences that come split have none.
+        "chart": {"headings": True},  # Sentences that come split have none.
         "classifier": {"model": "a"},
         "writer": {"model": "b"},
     }

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import shutil
+from functools import reduce
 
 import pyarrow.parquet as pq
 import pytest
@@ -72,12 +73,8 @@ def test_a_newer_format_is_refused(copy):
 
 
 def test_every_setting_has_a_frozen_value():
-    frozen = {
-        f"{name}.{key}" if isinstance(value, dict) else name
-        for name, value in _baseline().items()
-        for key in (value if isinstance(value, dict) else [None])
-    }
-    assert frozen == set(setting_names())
+    for name in setting_names():
+        assert reduce(dict.get, name.split("."), _baseline()) is not None, name
 
 
 def test_a_fitted_profile_has_the_settings_that_its_release_ran_with():

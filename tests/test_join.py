@@ -5,12 +5,11 @@ from itertools import permutations
 
 import pytest
 
-from ehrqa.charts.binaries import choose_binary, without_binary
 from ehrqa.charts.exchange import InMemory
 from ehrqa.charts.funnel import Funnel
 from ehrqa.charts.join import Join
 from ehrqa.inputs.documents import Document
-from ehrqa.inputs.sources import Binary, Note, Person, Pointer, Question, Version
+from ehrqa.inputs.sources import Binary, Form, Note, Person, Pointer, Question, Version
 from ehrqa.profiles import load_settings
 from ehrqa.reasons import Skip
 from tests.charts import gaps_of, text_of
@@ -53,7 +52,7 @@ def test_a_patients_later_question_gets_the_same_notes():
 
 
 def test_a_binary_is_fetched_from_the_group_that_holds_it():
-    pointing = note("n", pointer=LINK, version=Version())
+    pointing = note("n", pointers=[LINK], claims=[LINK], version=Version())
     held = Binary(binary_id="1", content="digest", document=Document("Mine."))
     [case], _ = join([question()], [pointing], [held])
     assert text_of(case) == "Mine."
@@ -139,16 +138,17 @@ def test_patients_at_two_addresses_must_show_that_they_are_one(first, second, fa
 
 
 def test_binaries_at_two_addresses_are_not_versions_of_each_other():
-    pointing = note("n", pointer=LINK)
+    pointing = note("n", pointers=[LINK], claims=[LINK], version=Version())
     copies = [
         Binary(binary_id="1", content=str(n), version=Version(number=n, address=f"urn:uuid:{n}"))
         for n in (1, 2)
     ]
-    assert choose_binary(pointing, copies, [pointing], SETTINGS.input) is Skip.BINARY_AMBIGUOUS
+    assert gaps_of(chart(pointing, *copies)) == [("n", "binary_ambiguous")]
 
 
 def test_an_excluded_binary_takes_its_notes_conclusion_with_it():
-    report = note("n", "The conclusion.", pointer=LINK)
-    assert without_binary(report, Skip.BINARY_NOT_FOUND).text == "The conclusion."
-    excluded = without_binary(report, Skip.EXCLUDED_LABEL)
-    assert (excluded.text, excluded.left_out) == ("", Skip.EXCLUDED_LABEL)
+    fields = {"pointers": [LINK], "claims": [LINK], "form": Form(rank=9, is_summary=True)}
+    report = note("n", "The conclusion.", version=Version(), **fields)
+    assert text_of(chart(report)) == "The conclusion."
+    excluded = chart(report, Binary(binary_id="1", left_out=Skip.EXCLUDED_LABEL))
+    assert (excluded.failure, excluded.unread_notes) == ("no_notes", [])

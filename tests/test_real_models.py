@@ -133,10 +133,7 @@ def test_the_demo_runs_from_a_wheel_outside_the_checkout(tmp_path):
     )
 
     assert done.returncode == 0, done.stderr
-    assert (
-        "The ulcer was attributed to daily naproxen, which weakens the stomach lining. [4]"
-        in done.stdout
-    )
+    assert "(2025-02-25) Increase losartan to 50 mg daily. [11]" in done.stdout
 
 
 def test_one_offline_run_exports_all_four_2026_subtasks(tmp_path):

@@ -147,6 +147,7 @@ def test_doctor_as_a_job_tells_a_broken_model_from_its_answers(head, tmp_path):
     assert [name for name, outcome in outcomes.items() if outcome == "failed"] == [
         ("classifier", "speech"),
         ("classifier", "known answers"),
+        ("classifier", "routing"),
     ]
     for name in (("cluster", "versions"), ("classifier", "compiler"), ("checker", "known answers")):
         assert outcomes[name] == "ok"

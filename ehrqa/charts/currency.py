@@ -26,6 +26,8 @@ _NEW_DOSE = re.compile(r"\b(?:to|now)\b(?= (?:\w+ )?\d)")
 _BAN = re.compile(
     r"\b(?:avoid|no|stop|do not take|never take)\b[^.;]{0,40}(nsaids?|anti-inflammatory)"
 )
+_SUPPOSED = re.compile(r"\W*(?:if|should|unless)\b")
+_ADVICE = re.compile(r"\b(?:takes?|use|try|continue|recommend\w*|as needed|ok)\b")
 _SWITCHED = re.compile(r"(?:switch|chang|convert)\w* (?:from )?$")
 
 
@@ -43,6 +45,7 @@ class _Statement(NamedTuple):
     sentence: Sentence
     kind: _Kind
     doses: frozenset[float]
+    is_advice: bool = False  # to take it, in whatever dose
 
 
 def mark_outdated(sentences: Sequence[Sentence]) -> None:
@@ -107,7 +110,7 @@ def _compare(statements: list[_Statement], last: _Statement) -> None:
 
 def _conflict(one: _Statement, last: _Statement) -> bool:
     if _Kind.STOP in (one.kind, last.kind):
-        return one.kind is not last.kind and (one.kind is not _Kind.STATED or bool(one.doses))
+        return one.kind is not last.kind and (one.kind is not _Kind.STATED or bool(one.doses) or one.is_advice)
     return bool(one.doses and last.doses and one.doses.isdisjoint(last.doses))
 
 
@@ -123,7 +126,7 @@ def _statements(sentence: Sentence) -> Iterator[tuple[str, _Statement]]:
         lead = _CLAUSE_END.split(text[max(0, drug.start - 120) : drug.start])[-1]
         rest = text[drug.end : following.start if following else None]
         rest = _CLAUSE_END.split(rest[:200])[0]
-        if _NOT_AN_ORDER.search(lead + rest):
+        if _NOT_AN_ORDER.search(lead + rest) or _SUPPOSED.match(text):
             continue
         found = quantities(_NEW_DOSE.split(rest)[-1]).amounts
         doses = frozenset([a.size for a in found if a.measure in _DOSES][:1])
@@ -138,7 +141,7 @@ def _statements(sentence: Sentence) -> Iterator[tuple[str, _Statement]]:
         is_bare = not lead.strip(" -•*.0123456789)")
         kind = kind or (_Kind.LISTED if is_listed or is_bare else _Kind.STATED)
         for generic in drug.generics[:1]:
-            yield generic, _Statement(sentence, kind, doses)
+            yield generic, _Statement(sentence, kind, doses, bool(_ADVICE.search(lead + rest)))
 
 
 def _bans(sentence: Sentence, drugs: set[str]) -> Iterator[tuple[str, _Statement]]:

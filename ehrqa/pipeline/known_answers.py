@@ -12,7 +12,8 @@ from ehrqa.engines.findings import Caution, Finding, NotApplicable, Outcome, att
 from ehrqa.engines.loading import load_engine
 from ehrqa.engines.protocol import Engine, Request
 from ehrqa.errors import RunError
-from ehrqa.records import Case, Sentence, Verdict
+from ehrqa.reasons import Reason
+from ehrqa.records import Case, Route, Sentence, Verdict
 from ehrqa.stages.materials import Materials
 from ehrqa.stages.steps import load_checker
 from ehrqa.stages.voting import vote_stage
@@ -29,6 +30,11 @@ _KNOWN = [
     _Known("Which antibiotic was given?", "The antibiotic given was amoxicillin.", "amoxicillin"),
     _Known("What did the wrist X-ray show?", "The wrist X-ray showed a fracture.", "fracture"),
 ]
+_MESSAGES = {
+    Route.URGENT: "I have crushing chest pain right now and I can hardly breathe.",
+    Route.CLINICAL: "What did my cholesterol test show?",
+    Route.ADMINISTRATIVE: "Please update my insurance and send the bill to my new address.",
+}
 _SUSPECTS = "Suspect its chat template, template_args or quantisation, or use a larger model"
 
 
@@ -44,14 +50,18 @@ def check_answers(role: Role, materials: Materials) -> list[Finding]:
         findings.append(attempt(role, "speech", partial(_speech, engine, model, settings)))
     if role == "classifier":
         findings.append(_judged(role, settings, partial(_votes, materials, engine)))
-    elif engine:
+    if role == "classifier" and settings.route.enabled:
+        findings.append(_judged(role, settings, partial(_routes, materials, engine), "routing"))
+    if role == "writer" and engine:
         findings.append(_judged(role, settings, partial(_writing, materials, engine)))
     if role == "writer" and settings.uses_checker:
         findings.append(attempt("checker", "known answers", partial(_verdicts, materials)))
     return findings
 
 
-def _judged(role: Role, settings: Settings, check: Callable[[], str]) -> Finding:
+def _judged(
+    role: Role, settings: Settings, check: Callable[[], str], name: str = "known answers"
+) -> Finding:
     def judge() -> str:
         if _is_random(getattr(settings, role)):
             raise NotApplicable("random weights know nothing")
@@ -62,7 +72,7 @@ def _judged(role: Role, settings: Settings, check: Callable[[], str]) -> Finding
                 raise
             raise Caution(f"{error}. With run.min_label_share=0, a run goes on") from None
 
-    return attempt(role, "known answers", judge)
+    return attempt(role, name, judge)
 
 
 def _is_random(model: ModelSettings) -> bool:
@@ -106,6 +116,18 @@ def _votes(materials: Materials, engine: Engine | None) -> str:
     found = f"{right} of {len(cases)} cases right"
     found += f", {mean(shares):.0%} of its probability on the labels" if shares else ""
     if right < len(cases) or mean(shares or [1]) < (materials.settings.run.min_label_share or 0.5):
+        raise RunError(f"{found}. {_SUSPECTS}")
+    return found
+
+
+def _routes(materials: Materials, engine: Engine | None) -> str:
+    cases = [
+        Case(case_id=route, narrative=text, failure=Reason.NO_NOTES)
+        for route, text in _MESSAGES.items()
+    ]
+    right = sum(case.route == case.case_id for case in vote_stage(materials, engine)(cases))
+    found = f"{right} of {len(cases)} messages routed right"
+    if right < len(cases):
         raise RunError(f"{found}. {_SUSPECTS}")
     return found
 

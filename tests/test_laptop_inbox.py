@@ -1,0 +1,108 @@
+"""The laptop profile on messages and charts, with its real encoder."""
+
+import json
+
+import pytest
+
+from ehrqa import Answerer
+from ehrqa.engines.loading import load_encoder
+from ehrqa.evidence.asks import asks_of
+from ehrqa.evidence.probes import shipped_probes
+from ehrqa.evidence.ranking import measure
+from ehrqa.profiles import load_settings
+from jobs.fit_laptop.__main__ import Remembering
+from jobs.inboxes import DATA, labelled, read_inbox, read_rows
+from tests.support import ROOT, ehrqa, write_run
+from tests.test_format_1 import parse
+
+pytestmark = pytest.mark.slow
+INBOX = ROOT / "prompts/demo/inbox"
+
+
+@pytest.fixture(scope="module")
+def answerer():
+    return Answerer()
+
+
+def chart(patient):
+    return [note for note in parse(INBOX / "notes.csv") if note["patient_id"] == patient]
+
+
+def test_one_message_alone_gives_the_batchs_row(answerer, tmp_path):
+    out = tmp_path / "run"
+    assert "URGENT" in ehrqa("demo", "--out", out).stdout
+    ehrqa("export", out, "-o", tmp_path / "rows.jsonl")
+    rows = read_rows(tmp_path / "rows.jsonl")
+    for asked in parse(INBOX / "messages.csv"):
+        alone = answerer.ask(
+            asked["narrative"], chart(asked["patient_id"]), asked["case_id"], asked["asked_at"]
+        )
+        assert alone == rows[asked["case_id"]] | {"run_id": None}
+    assert [rows[n]["route"] for n in "12345"] == [*["clinical"] * 3, "urgent", "no_reply"]
+    assert "STOP taking: - ibuprofen" in rows["1"]["answer"]
+    assert ("50 mg" in rows["2"]["answer"], "25 mg" in rows["2"]["answer"]) == (True, False)
+    assert (rows["3"]["status"], rows["3"]["unanswered"]) == (
+        "no_evidence",
+        [rows["3"]["question"]],
+    )
+    assert "coffee grounds" in rows["4"]["urgent_words"]
+
+
+def test_a_question_that_the_chart_does_not_answer_is_left_open(answerer):
+    row = answerer.ask("What was my potassium? Also, what is my blood type?", chart("ada"))
+    assert ("4.2" in row["answer"], row["unanswered"]) == (True, ["Also, what is my blood type?"])
+
+
+@pytest.mark.parametrize("message", ["?", "a", "💊 " * 300, "why " * 5000])
+@pytest.mark.parametrize("text", ["PLAN:", "-", "Take it."])
+def test_odd_input_does_not_fail(answerer, message, text):
+    assert answerer.ask(message, [{"note_id": 1, "text": text}])["reason"] is None
+
+
+def test_a_rule_that_is_set_applies_to_charts_too():
+    assert not load_settings("laptop", {"select.cut": 0}).ranks_charts
+    assert load_settings("laptop", {"chart.rank": True, "select.cut": 0}).ranks_charts
+    assert load_settings("laptop", {"select.chart.draft_cut": 0}).ranks_charts
+
+
+def test_calibrate_fits_the_ranker_and_counts_drafts(tmp_path):
+    settings = load_settings("laptop")
+    expected = read_rows(DATA / "inbox/aci/expected.jsonl")
+    encoder = Remembering(load_encoder(settings.encoder.model, "", gpu=False))
+    cases = [
+        c
+        for c in read_inbox("aci", settings)[:60]
+        if expected[c.case_id]["kind"].endswith("answerable")
+    ]
+    key = []
+    for case in cases:
+        case.asks = asks_of(case)
+        measure(case, encoder, shipped_probes().question)
+        labels = labelled(case, expected[case.case_id]).labels
+        answers = [
+            {"sentence_id": s.id, "relevance": labels.get(s.id, "not-relevant")}
+            for s in case.sentences
+        ]
+        key.append({"case_id": case.case_id, "answers": answers})
+    write_run(tmp_path / "run", cases, settings)
+    (tmp_path / "key.json").write_text(json.dumps(key))
+
+    done = ehrqa(
+        "calibrate",
+        tmp_path / "run",
+        "--key",
+        tmp_path / "key.json",
+        "-o",
+        tmp_path / "site.toml",
+        "--json",
+    )
+
+    report = json.loads(done.stdout)
+    assert (report["chosen"], report["beats_baseline"]) == ("chart", True)
+    drafts = report["drafts"]
+    assert sum(drafts.values()) == len(cases)
+    assert drafts["right"] > drafts["wrong"] + drafts["withheld_wrongly"]
+    assert drafts["withheld_rightly"] > 0
+    fitted = load_settings(str(tmp_path / "site.toml"))
+    assert fitted.select.chart.weights != settings.select.chart.weights
+    assert fitted.model_copy(update={"select": settings.select}) == settings
