@@ -49,6 +49,18 @@ START, RAISE = (
         ([START, (2, "If TSH is low, stop levothyroxine.")], 0, [1]),
         ([START, (2, "Do not stop levothyroxine.")], 0, [1]),
         ([(1, "Take ibuprofen for pain."), (2, "Started apixaban. Avoid NSAIDs.")], 0, [2]),
+        ([(1, "Take ibuprofen if it hurts."), (2, "Avoid NSAIDs; call if bleeding.")], 0, [2]),
+        ([(1, "Take ibuprofen for pain."), (2, "Start apixaban 5 mg twice daily.")], 0, [2]),
+        ([(1, "Take ibuprofen for pain."), (2, "No relief from NSAIDs.")], 0, [1]),
+        ([START, (2, "Stop Synthroid and call if dizzy.")], 0, [2]),
+        ([START, (2, "Allergies: levothyroxine (hives)")], 0, [2]),
+        ([START, (2, "Mother takes levothyroxine 25 mcg.")], 0, [1]),
+        ([START, (2, "She accidentally took levothyroxine 200 mcg.")], 0, [1]),
+        ([START, (2, "Will increase Synthroid to 100 mcg at next visit.")], 0, [1]),
+        ([START, (2, "Do not take levothyroxine with calcium.")], 0, [1]),
+        ([START, (2, "Avoid soy while on levothyroxine.")], 0, [1]),
+        ([START, (2, "Hold Synthroid for 48 hours, then resume.")], 0, [1]),
+        ([(1, "Hold warfarin."), (2, "Resume warfarin 5 mg."), (3, "Hold warfarin.")], 1, [3]),
         ([(1, "Seen. Walks daily."), (2, "Seen again. Walks daily.")], 1, [1]),
     ],
 )
@@ -65,6 +77,7 @@ def test_a_question_about_the_past_gets_both():
     [
         [(1, "She takes warfarin 5 mg."), (1, "She is on warfarin 2 mg.")],
         [START, RAISE, (3, "She takes levothyroxine 88 mcg.")],
+        [START, RAISE, (3, "Plan:\n- Levothyroxine 88 mcg daily")],
     ],
 )
 def test_what_cannot_be_settled_is_shown_from_both_sides(notes):

@@ -49,6 +49,9 @@ def test_the_writer_sees_the_message_its_date_and_the_evidence_in_place():
         "OPEN: 2",
         "**Open:** question 2",
         "- OPEN 2.",
+        "2. OPEN",
+        "Question 2: OPEN",
+        "The chart does not say if the scan is back. |1|",
         "Your chart does not say if the scan is back.",
         "I can't see a scan result.",
     ],
@@ -59,7 +62,15 @@ def test_a_question_is_left_open(line):
 
 
 @pytest.mark.parametrize(
-    "text", ["DECLINE", "OPEN: 1, 2", "Your chart does not say.", "<think>OK |1|</think>Decline."]
+    "text",
+    [
+        "DECLINE",
+        "OPEN: 1, 2",
+        "OPEN",
+        "DECLINE.\nNone of the excerpts answer. |1|",
+        "Your chart does not say.",
+        "<think>OK |1|</think>Decline.",
+    ],
 )
 def test_the_writer_declines(text):
     row, _ = reply(text)
@@ -72,6 +83,9 @@ def test_the_writer_declines(text):
         ('URGENT: "my  SCAN back"', "my scan back"),
         ("URGENT: something that was never said", " ".join(ASKS)),
         (f"{GOOD}\nCall 911 now.", " ".join(ASKS)),
+        (f"{GOOD}\nCall 911 now, even if it feels mild.", " ".join(ASKS)),
+        (f"{GOOD}\nGo to the ER now; if you cannot drive call 911.", " ".join(ASKS)),
+        ("Call 911 now. |1|", " ".join(ASKS)),
         ("Please go to the nearest emergency room.", " ".join(ASKS)),
     ],
 )
@@ -91,6 +105,23 @@ def test_the_writer_raises_the_alarm(text, words):
 def test_other_uncited_text_is_never_dropped_silently(line, warnings):
     row, _ = reply(f"{GOOD}\n{line}")
     assert (row["route"], row["warnings"], len(row["sentences"])) == ("clinical", warnings, 1)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "URGENT: None",
+        "URGENT: N/A",
+        "OPEN: none",
+        "There is nothing urgent here.",
+        "Go ahead and take it for now.",
+        "URGENT CARE saw you. |1|",
+        "It was ordered. OPEN MRI is fine. |1|",
+    ],
+)
+def test_an_ordinary_line_is_no_signal(line):
+    row, _ = reply(f"{GOOD}\n{line}")
+    assert (row["route"], row["status"], row["unanswered"]) == ("clinical", "answered", [])
 
 
 def test_a_sites_own_prompt_for_the_writer_stays_in_use(tmp_path):

@@ -1,7 +1,7 @@
 """A reply to the patient: what the writer is told, and what its signals do to the case."""
 
 from ehrqa.answer.citations import Draft, read_draft
-from ehrqa.answer.signals import read_uncited, take_markers, urgent_words
+from ehrqa.answer.signals import is_cited_signal, read_uncited, take_markers, urgent_words
 from ehrqa.answer.verifying import Attempt
 from ehrqa.engines.protocol import Reply
 from ehrqa.prompting import Prompt, render
@@ -35,11 +35,16 @@ def read_reply(reply: Reply, attempt: Attempt) -> Draft:
         return read_draft(reply.text, attempt.evidence, cut=reply.cut)
     text = take_markers(reply.text, attempt.signals, cut=reply.cut)
     draft = read_draft(text, attempt.evidence, cut=reply.cut)
-    read_uncited(draft.uncited, _asks(attempt.case), attempt.signals)
+    signals = attempt.signals
+    own_words = [
+        sentence
+        for sentence in draft.sentences
+        if is_cited_signal(sentence.text, " ".join(attempt.evidence[i] for i in sentence.citations))
+    ]
+    draft.sentences = [sentence for sentence in draft.sentences if sentence not in own_words]
+    read_uncited([*draft.uncited, *(s.text for s in own_words)], _asks(attempt.case), signals)
     # With no sentence, to leave a question open is to decline. With one, to decline is not.
-    attempt.signals.declined = not draft.sentences and (
-        attempt.signals.declined or bool(attempt.signals.open)
-    )
+    signals.declined = not draft.sentences and (signals.declined or signals.something_open)
     return draft
 
 
@@ -55,7 +60,11 @@ def apply_signals(attempt: Attempt) -> None:
     if signals.urgent is not None:
         case.route, case.urgent_words = Route.URGENT, urgent_words(signals.urgent, case.narrative)
         return
-    asks = enumerate(_asks(case))
+    asks = list(enumerate(_asks(case)))
+    if case.shortened and case.method == "written" and len(asks) > 1:  # The end was cut off.
+        cited = {id_ for sentence in case.answer for id_ in sentence.citations}
+        covered = {place for s in case.evidence if s.id in cited for place in s.answers}
+        signals.open |= {place for place, _ in asks[1:] if place not in covered}
     case.unanswered = [ask for place, ask in asks if signals.declined or place in signals.open]
     if signals.dropped_text and case.method == "written":
         case.warn(Caveat.TEXT_DROPPED)

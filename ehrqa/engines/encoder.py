@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import torch
@@ -12,6 +13,7 @@ from ehrqa.engines.threads import threads
 
 _MAX_TOKENS = 256
 _BATCH = 16
+_CHARTS_KEPT = 8
 _WORD = re.compile(r"[^\W_]+")
 logging.disable_progress_bar()
 
@@ -22,11 +24,14 @@ class SentenceEncoder:
         self._tokenizer = AutoTokenizer.from_pretrained(model, split_special_tokens=True, **version)
         self._model = AutoModel.from_pretrained(model, **version)
         self._model.eval().to("cuda" if gpu and torch.cuda.is_available() else "cpu")
+        self._recent = lru_cache(_CHARTS_KEPT)(self._encode)
         self._thread = threads(1)  # as in CrossEncoder
 
     def encode(self, texts: Sequence[str]) -> list[Encoding]:
         """Every vector has length 1. A text is cut at 256 tokens."""
-        return self._thread().submit(self._encode, texts).result()
+        # A chart comes again with each of its patient's questions, and a message does not.
+        encode = self._recent if len(texts) > _BATCH else self._encode
+        return self._thread().submit(encode, tuple(texts)).result()
 
     def _encode(self, texts: Sequence[str]) -> list[Encoding]:
         found: dict[str, Encoding] = {}

@@ -15,6 +15,7 @@ from ehrqa.evidence.routing import Router, parts_of
 from ehrqa.probability import Floats, sigmoid, softmax
 
 FILE = Path(__file__).with_name("probes.json")
+_HARMLESS, _PLAINLY_CLINICAL = 0.45, 0.8
 _TOKEN = re.compile(r"[^\W\d_]+|\d+")
 
 
@@ -31,13 +32,24 @@ class Probes(BaseModel):
         return lambda messages: [self.route(message, encoder) for message in messages]
 
     def route(self, message: str, encoder: Encoder) -> list[float]:
-        whole, *parts = (one.vector for one in encoder.encode([message, *parts_of(message)]))
-        logits = np.array([linear(weights, whole) for weights in self.message])
-        if known := [self.terms[term] for term in sorted(terms_of(message)) if term in self.terms]:
-            logits += np.sum(known, axis=0) / np.sqrt(len(known))
+        texts = [message, *parts_of(message)]
+        vectors = [one.vector for one in encoder.encode(texts)]
+        whole, *parts = map(self._logits, texts, vectors)
         # An emergency is often one sentence among routine ones.
-        urgent = float(sigmoid((logits[0] + max(linear(self.part, part) for part in parts)) / 2))
-        return [urgent, *((1 - urgent) * share for share in softmax(logits[1:].tolist()))]
+        worst = max(linear(self.part, vector) for vector in vectors[1:])
+        urgent = float(sigmoid((whole[0] + worst) / 2))
+        clinical, administrative, thanks = softmax(whole[1:].tolist())
+        # So is a complaint after a thank-you. A message that nobody reads must be plainly harmless.
+        complaint = max(softmax(part[1:].tolist())[0] for part in parts)
+        if urgent > _HARMLESS or complaint > _PLAINLY_CLINICAL:
+            clinical, thanks = clinical + thanks, 0
+        return [urgent, *((1 - urgent) * share for share in (clinical, administrative, thanks))]
+
+    def _logits(self, text: str, vector: np.ndarray) -> Floats:
+        logits = np.array([linear(weights, vector) for weights in self.message])
+        if known := [self.terms[term] for term in sorted(terms_of(text)) if term in self.terms]:
+            logits += np.sum(known, axis=0) / np.sqrt(len(known))
+        return logits
 
 
 @cache

@@ -18,7 +18,8 @@ Router = Callable[[Sequence[str]], list[list[float] | None]]
 ROUTE_LABELS = ("urgent", "clinical", "administrative", "thanks")  # in the order of Route
 SENDER_LABELS = ("self", "other")
 _PART = re.compile(
-    r"\S.{0,240}?(?:[.!?]+(?=\s|$)|$|(?=\s(?:also|anyway|btw|oh and)\b))|\S.{0,160}(?=\s)|\S+",
+    r"\S.{0,240}?(?:[.!?]+(?=\s|$)|$|(?=\s(?:also|anyway|btw|oh and|and (?:what|can|how|when|is"
+    r"|do))\b))|\S.{0,160}(?=\s)|\S+",
     re.I | re.S,
 )
 _CHARS_AT_ONCE = 6000

@@ -39,7 +39,7 @@ def _line(text: str, ids: list[str]) -> str:
 
 
 def _question(case: Case) -> str:
-    if case.rewritten_question is None and not case.failure:
+    if case.rewritten_question is None and case.wants_draft:
         raise InputError("subtask 1 needs a run with --set question.rewrite=always")
     return case.rewritten_question or NO_ANSWER
 

@@ -48,12 +48,11 @@ def begin_attempt(
         size = earlier.shard_size
     # Ranking again costs little, and depends on more of a case than votes do.
     is_alike = earlier.cases == survey.cases and not settings.ranks_charts
-    prepared = list(earlier.shard_sizes) if is_alike else []
-    alike = dict.fromkeys(
-        vote_fingerprint(prepare, materials, source, routed=routed)
-        for prepare in prepared
-        for routed in (True, False)
-    )
+    voting = vote_fingerprint("", materials, source, routed=False)
+    # Format 1 did not record how it voted, but its fingerprint can be worked out again.
+    derived = [vote_fingerprint(p, materials, source, routed=False) for p in earlier.shard_sizes]
+    recorded = [name for name, how in earlier.votings.items() if how == voting]
+    alike = dict.fromkeys(derived + recorded if is_alike else [])
     manifest = Manifest(
         settings=(given or settings).model_dump(mode="json"),
         chain=chain,
@@ -67,6 +66,7 @@ def begin_attempt(
         run_id=earlier.run_id,
         logic=logic_versions(settings, source),
         unkeyed=earlier.chain["prepare"] if earlier.format_version == 1 else earlier.unkeyed,
+        votings=earlier.votings | {chain["vote"]: voting},
         reusable_votes=[
             name
             for name in alike

@@ -28,6 +28,7 @@ class Manifest(BaseModel):
     run_id: str = ""
     logic: dict[Phase, int] = {}  # each phase's version; format 1 has none, which means 1
     reusable_votes: list[str] = []  # earlier vote fingerprints that were voted on as now
+    votings: dict[str, str] = {}  # by vote fingerprint, a digest of it without input and routing
     unkeyed: str = ""  # the prepare fingerprint from format 1, whose keys have no digests
 
     @model_validator(mode="after")

@@ -29,6 +29,12 @@ def fit_to_input(materials: Materials, survey: Survey, warn: Callable[[str], Non
             f"{survey.bare_questions:,} cases have a question but no narrative, so they are not "
             "routed, and an urgent one would not be marked. Put patients' own words in `narrative`"
         )
+    own = materials.settings
+    if survey.has_raw_text and own.select.chart.weights and not (own.chart.rank or own.casts_votes):
+        warn(
+            "charts are selected by select.rule, which never withholds a draft, as that rule or "
+            "its numbers were set. For the chart ranker, set chart.rank=true and tune select.chart"
+        )
     materials.settings = survey.settings = applicable(
         materials.settings, messages=bool(survey.messages), charts=survey.has_raw_text
     )

@@ -120,14 +120,20 @@ def _fitter(
     groups: Sequence[Sequence[LabelledCase]], settings: Settings, target_recall: float | None
 ) -> Callable[[int | None], dict[str, Fit]]:
     """Fits every rule that applies, without the given fold."""
-    if not all(item.case.is_ranked for group in groups for item in group):
+    ranked = [item.case.is_ranked for group in groups for item in group]
+    if sum(ranked) <= len(ranked) / 2:
         rows = Rows.of(groups)
-        return lambda fold: fit_rules(
-            rows.where(rows.group % _FOLDS != fold), settings, target_recall
-        )
+
+        def fit_excerpts(fold: int | None) -> dict[str, Fit]:
+            fits = fit_rules(rows.where(rows.group % _FOLDS != fold), settings, target_recall)
+            kept = {"chart": settings.select.chart} if settings.ranks_charts else {}
+            return {n: Fit(one.select.model_copy(update=kept), one.f1) for n, one in fits.items()}
+
+        return fit_excerpts
 
     def fit(fold: int | None) -> dict[str, Fit]:
         cases = [item for at, group in enumerate(groups) if at % _FOLDS != fold for item in group]
+        cases = [item for item in cases if item.case.is_ranked]
         chart = fit_charts(cases, settings.select.chart, target_recall)
         select = settings.select.model_copy(update={"chart": chart})
         # A whole chart is never a draft, so citing everything is only there to compare with.
