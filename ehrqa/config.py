@@ -246,10 +246,14 @@ class AnswerSettings(Section):
 
 class CheckSettings(Section):
     enabled: bool = False
-    model: str = "cross-encoder/nli-deberta-v3-small"
+    model: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
     revision: str = ""
     threshold: Share = 0.3
     batch_size: Count = 32
+    contradiction: Share = 0.9  # the least probability of a contradiction that rejects
+    judge: bool = True
+    strict: bool = False  # whatever is not supported is rejected, and there is no judge
+    vocabulary: str = ""  # a file of the site's shorthand and drugs
 
 
 class RunSettings(Section):
@@ -306,6 +310,10 @@ class Settings(Section):
     @property
     def uses_checker(self) -> bool:
         return self.check.enabled or bool(self.answer.align)
+
+    @property
+    def has_judge(self) -> bool:
+        return self.has_writer and self.check.judge and not self.check.strict
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 from enum import StrEnum
-from typing import Literal, get_args
+from typing import Literal, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from ehrqa.hashing import digest
 from ehrqa.reasons import Reason, Skip
@@ -20,6 +20,7 @@ Check = Literal[
     "moved",  # supported once its citation was moved
     "rewritten",  # supported after one rewrite
     "replaced",  # still unsupported, so its evidence is quoted in its place
+    "unconfirmed",  # written, and neither supported nor rejected
 ]
 
 
@@ -27,7 +28,15 @@ class Verdict(StrEnum):
     """What the checker makes of a written sentence."""
 
     SUPPORTED = "supported"
+    UNCONFIRMED = "unconfirmed"
     REJECTED = "rejected"
+
+
+# A rejected sentence is never stored, and a quotation is its own support.
+_VERDICTS: dict[Check, Verdict | None] = dict.fromkeys(get_args(Check), Verdict.SUPPORTED) | {
+    "unchecked": None,
+    "unconfirmed": Verdict.UNCONFIRMED,
+}
 
 
 class Caveat(StrEnum):
@@ -94,9 +103,18 @@ class AnswerSentence(Record):
     text: str
     citations: list[str]
     check: Check = "unchecked"
-    problem: str | None = None  # the checker's code for what was wrong with the first draft
+    problem: str | None = None  # the checker's code for what was wrong, or is not confirmed
     date: str | None = None  # of a quotation from a chart that spans several days
     heading: str | None = None  # of a quotation
+    verdict: Verdict | None = None  # follows from `check`, also in runs that did not store it
+
+    @model_validator(mode="after")
+    def _with_verdict(self) -> Self:
+        self.mark(self.check, self.problem)
+        return self
+
+    def mark(self, check: Check, problem: str | None) -> None:
+        self.check, self.problem, self.verdict = check, problem, _VERDICTS[check]
 
     @property
     def full_text(self) -> str:

@@ -1,18 +1,16 @@
 """Does the cited text support a written sentence, and if not, does any other?"""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-import numpy as np
-from numpy.typing import NDArray
-
+from ehrqa.answer.entailment import Entailment
+from ehrqa.answer.judging import Judge
 from ehrqa.answer.overlap import Overlap
-from ehrqa.answer.rules import Code, Problem, mismatch, unseen
-from ehrqa.clinical.wording import as_premise, plain, undated
+from ehrqa.answer.rules import Code, Doubt, Problem, mismatch, unseen
+from ehrqa.clinical.vocabulary import DEFAULT, Vocabulary
+from ehrqa.clinical.wording import undated
 from ehrqa.config import CheckSettings
 from ehrqa.engines.protocol import PairModel
-from ehrqa.errors import InputError
-from ehrqa.probability import softmax
 from ehrqa.records import Verdict, one_line
 
 _TRIED_ALONE = 3  # Every try costs a model call, and is another chance to be fooled.
@@ -21,8 +19,7 @@ _ALIGNED_SHARE = 0.15  # of an answer sentence's words, that a note sentence mus
 
 _UNCITED = Problem(Code.NO_CITATION, "It cites nothing, and none of the evidence supports it.")
 _MOVED = Problem(Code.WRONG_CITATION, "Other sentences than those it cites support it.")
-_CONTRADICTED = Problem(Code.CONTRADICTED, "The cited text says something different.")
-_NOT_STATED = Problem(Code.NOT_STATED, "It says more than the cited text does.")
+_JUDGED = Problem(Code.JUDGED, "It differs from the cited text, or says more than it does.")
 
 
 @dataclass(frozen=True)
@@ -30,25 +27,27 @@ class Claim:
     text: str
     citations: list[str]
     evidence: Mapping[str, str]  # every selected sentence by id, in note order
+    question: str = ""
 
 
 @dataclass(frozen=True)
 class Review:
-    citations: list[str]  # those that support it, so none if it is unsupported
+    citations: list[str]  # those that support it; its own if unconfirmed, and none if rejected
     verdict: Verdict
     problem: str | None = None
     explanation: str = ""  # for the rewrite prompt; it may quote the record, so never log it
 
 
 class Checker:
-    def __init__(self, model: PairModel, threshold: float = CheckSettings().threshold) -> None:
-        if "entailment" not in model.labels:
-            raise InputError(
-                "check.model has no label named entailment; "
-                "use an NLI model such as cross-encoder/nli-deberta-v3-small"
-            )
-        self._model = model
-        self._threshold = threshold
+    def __init__(
+        self,
+        model: PairModel,
+        settings: CheckSettings,
+        vocabulary: Vocabulary = DEFAULT,
+        judge: Judge | None = None,
+    ) -> None:
+        self._entailment = Entailment(model, settings, vocabulary)
+        self._strict, self._vocabulary, self._judge = settings.strict, vocabulary, judge
 
     def review(self, claims: Sequence[Claim]) -> list[Review]:
         own = [_citing(claim, claim.citations) for claim in claims]
@@ -60,22 +59,23 @@ class Checker:
             for index, problem in enumerate(problems)
             if problem
             for alternative in _alternatives(own[index])
+            if self._may_move(own[index], problem, alternative)
         ]
-        outcomes = self._problems([alternative for _, alternative in tries])
+        outcomes = self._problems([alternative for _, alternative in tries], only_support=True)
         for (index, alternative), problem in zip(tries, outcomes, strict=True):
             if not problem:
                 supported.setdefault(index, alternative)
         supported |= self._pruned(supported)
 
         reviews = []
-        for index, problem in enumerate(problems):
-            citations = supported[index].citations if index in supported else []
-            if citations:
-                # Dropping a citation that only misled the model moves nothing.
-                problem = None if set(citations) <= set(own[index].citations) else _MOVED
-            verdict = Verdict.SUPPORTED if citations else Verdict.REJECTED
-            reviews.append(Review(citations, verdict, *(problem or (None, ""))))
-        return reviews
+        for index, (claim, problem) in enumerate(zip(own, problems, strict=True)):
+            if index in supported or not problem:
+                reviews.append(_supported(supported[index].citations, claim))
+            elif isinstance(problem, Doubt) and not self._strict:
+                reviews.append(Review(claim.citations, Verdict.UNCONFIRMED, *problem))
+            else:
+                reviews.append(Review([], Verdict.REJECTED, *problem))
+        return _judged(own, reviews, self._judge) if self._judge else reviews
 
     def align(self, texts: Sequence[str], evidence: Mapping[str, str]) -> list[list[str]]:
         """The note sentences behind each sentence of an answer. Partial support counts."""
@@ -87,7 +87,7 @@ class Checker:
             for sentence_id in overlap.closest(_TRIED_ALONE)
             if sentence_id not in chosen[index]
         ]
-        outcomes = self._problems([claim for _, claim in tries])
+        outcomes = self._problems([claim for _, claim in tries], only_support=True)
         for (index, claim), problem in zip(tries, outcomes, strict=True):
             if not problem:
                 chosen[index].update(claim.citations)
@@ -100,42 +100,70 @@ class Checker:
             needed = Overlap(claim.text, _cited(claim)).cover()
             if 0 < len(needed) < len(claim.citations):
                 fewer[index] = _citing(claim, needed)
-        problems = self._problems(list(fewer.values()))
+        problems = self._problems(list(fewer.values()), only_support=True)
         return {i: fewer[i] for i, problem in zip(fewer, problems, strict=True) if not problem}
 
-    def _problems(self, claims: Sequence[Claim]) -> list[Problem | None]:
+    def _may_move(self, claim: Claim, problem: Problem, other: Claim) -> bool:
+        """Not away from text that says otherwise, as from a new dose to the old one."""
+        if self._strict or isinstance(problem, Doubt):
+            return True
+        both = _citing(claim, [*claim.citations, *other.citations])
+        return both != claim and not mismatch(
+            claim.text, _texts(both), claim.question, self._vocabulary
+        )
+
+    def _problems(
+        self, claims: Sequence[Claim], *, only_support: bool = False
+    ) -> list[Problem | None]:
         """Judge each by its own citations: by rule where one decides, else in one model call."""
         problems: list[Problem | None] = [None] * len(claims)
-        pairs = {}
+        undecided = {}
         for index, claim in enumerate(claims):
-            cited = list(_cited(claim).values())
-            if not cited:
+            if not (cited := _texts(claim)):
                 problems[index] = _UNCITED
             elif not _quotes(claim.text, cited):
-                premise = as_premise(cited, claim.text)
-                problems[index] = mismatch(claim.text, cited) or unseen(claim.text, cited)
-                if not problems[index]:
-                    pairs[index] = (plain(premise), plain(claim.text))
-        if pairs:
-            for index, row in zip(pairs, self._model.logits(list(pairs.values())), strict=True):
-                problems[index] = self._objection(row)
+                arguments = claim.text, cited, claim.question, self._vocabulary
+                problems[index] = found = mismatch(*arguments) or unseen(*arguments)
+                # What a rule only doubts, the model may yet reject.
+                if not found or (isinstance(found, Doubt) and not (only_support or self._strict)):
+                    undecided[index] = (claim.text, cited)
+        objections = self._entailment.objections(list(undecided.values()))
+        for index, objection in zip(undecided, objections, strict=True):
+            rejects = objection and not isinstance(objection, Doubt)
+            problems[index] = objection if rejects else problems[index] or objection
         return problems
 
-    def _objection(self, logits: NDArray[np.float64]) -> Problem | None:
-        if softmax(logits.tolist())[self._model.labels.index("entailment")] >= self._threshold:
-            return None
-        likeliest = self._model.labels[int(logits.argmax())]
-        return _CONTRADICTED if likeliest == "contradiction" else _NOT_STATED
+
+def _supported(citations: list[str], claim: Claim) -> Review:
+    # Dropping a citation that only misled the model moves nothing.
+    if set(citations) <= set(claim.citations):
+        return Review(citations, Verdict.SUPPORTED)
+    return Review(citations, Verdict.SUPPORTED, *_MOVED)
+
+
+def _judged(claims: Sequence[Claim], reviews: list[Review], judge: Judge) -> list[Review]:
+    doubted = [i for i, review in enumerate(reviews) if review.verdict is Verdict.UNCONFIRMED]
+    verdicts = judge.verdicts([(claims[i].text, _texts(claims[i])) for i in doubted])
+    for index, verdict in zip(doubted, verdicts, strict=True):
+        if verdict is Verdict.SUPPORTED:
+            reviews[index] = Review(claims[index].citations, verdict)
+        elif verdict is Verdict.REJECTED:
+            reviews[index] = Review([], verdict, *_JUDGED)
+    return reviews
 
 
 def _citing(claim: Claim, ids: Iterable[str]) -> Claim:
     """The same claim with these citations: in note order, once each, and only those that exist."""
     wanted = set(ids)
-    return Claim(claim.text, [id_ for id_ in claim.evidence if id_ in wanted], claim.evidence)
+    return replace(claim, citations=[id_ for id_ in claim.evidence if id_ in wanted])
 
 
 def _cited(claim: Claim) -> dict[str, str]:
     return {id_: claim.evidence[id_] for id_ in claim.citations}
+
+
+def _texts(claim: Claim) -> list[str]:
+    return list(_cited(claim).values())
 
 
 def _quotes(text: str, cited: list[str]) -> bool:

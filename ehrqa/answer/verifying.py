@@ -1,4 +1,4 @@
-"""Check each written sentence, rewrite once, and quote the evidence for what still fails."""
+"""Check each written sentence, rewrite once, and quote the evidence for what is still rejected."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -32,7 +32,7 @@ def verify(
     template: str,
     limit: int,
 ) -> None:
-    """Leave each attempt with sentences that are supported or quoted and that fit, or none."""
+    """Leave each attempt with sentences that are not rejected and that fit, or none."""
     _review(attempts, checker)
     first_drafts = [{sentence.text for sentence in attempt.sentences} for attempt in attempts]
     faulty = [attempt for attempt in attempts if _ask_for_rewrite(attempt, template, limit)]
@@ -46,7 +46,9 @@ def verify(
 
 def _review(attempts: Sequence[Attempt], checker: Checker) -> None:
     new = [(a, s) for a in attempts for s in a.sentences if s.text not in a.reviews]
-    reviews = checker.review([Claim(s.text, s.citations, a.evidence) for a, s in new])
+    reviews = checker.review(
+        [Claim(s.text, s.citations, a.evidence, a.case.narrative or a.case.asked) for a, s in new]
+    )
     for (attempt, sentence), review in zip(new, reviews, strict=True):
         attempt.reviews[sentence.text] = review
 
@@ -75,13 +77,14 @@ def _settle(attempt: Attempt, first_draft: set[str]) -> list[AnswerSentence]:
     settled: list[AnswerSentence] = []
     for sentence in attempt.sentences:
         review = attempt.reviews[sentence.text]
-        if review.verdict is Verdict.SUPPORTED:
+        if review.verdict is not Verdict.REJECTED:
             sentence.citations = review.citations
-            if sentence.text in first_draft:
-                sentence.check = "moved" if review.problem else "supported"
-                sentence.problem = review.problem
+            if review.verdict is Verdict.UNCONFIRMED:
+                sentence.mark("unconfirmed", review.problem)
+            elif sentence.text in first_draft:
+                sentence.mark("moved" if review.problem else "supported", review.problem)
             else:
-                sentence.check, sentence.problem = "rewritten", attempt.problem
+                sentence.mark("rewritten", attempt.problem)
             settled.append(sentence)
             continue
         if not sentence.citations:  # Nothing to quote in its place, and the loss must show.
@@ -89,6 +92,6 @@ def _settle(attempt: Attempt, first_draft: set[str]) -> list[AnswerSentence]:
         cited = [s for s in attempt.case.evidence if s.id in sentence.citations]
         for quotation in quote(attempt.case, cited):
             if all(quotation.full_text != earlier.full_text for earlier in settled):
-                quotation.check, quotation.problem = "replaced", review.problem
+                quotation.mark("replaced", review.problem)
                 settled.append(quotation)
     return settled

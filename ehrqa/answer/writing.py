@@ -120,4 +120,5 @@ def _store(attempt: Attempt, limit: int) -> None:
     case.method = "fallback"
     if attempt.problem:
         for sentence in case.answer:
-            sentence.check, sentence.problem = "replaced", attempt.problem
+            is_quoted = sentence.check == "verbatim"  # and not the notice that nothing fits
+            sentence.mark("replaced" if is_quoted else sentence.check, attempt.problem)

@@ -17,6 +17,7 @@ _MODULES = {
     "status": "results",
     "export": "results",
     "report": "report",
+    "check": "check",
     "score": "score",
     "calibrate": "calibrate",
     "ablate": "ablate",

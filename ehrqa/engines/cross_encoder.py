@@ -20,7 +20,10 @@ class CrossEncoder:
         version = {"revision": revision} if revision else {}
         # Split, so that "[SEP]" typed in a note stays text.
         self._tokenizer = AutoTokenizer.from_pretrained(model, split_special_tokens=True, **version)
-        self._model = AutoModelForSequenceClassification.from_pretrained(model, **version)
+        # Some checkpoints are stored in half precision, which most CPUs only emulate.
+        self._model = AutoModelForSequenceClassification.from_pretrained(
+            model, dtype=torch.float32, **version
+        )
         self._model.eval().to("cuda" if gpu and torch.cuda.is_available() else "cpu")
         self._batch_size = batch_size
         # One thread: fast tokenizers are not thread-safe, and torch keeps a pool per caller.

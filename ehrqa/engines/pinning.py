@@ -34,6 +34,18 @@ def pin_models(settings: Settings, known: dict[str, str]) -> tuple[Settings, dic
     return settings.model_copy(update=pinned), revisions
 
 
+def pin_checker(settings: Settings) -> Settings:
+    """For the checker alone, with its judge. The classifier need not be there."""
+    if settings.has_judge:
+        check_installed(settings.writer)
+        if settings.writer.has_weights:
+            find_revision(settings.writer.model, settings.writer.revision)
+    revision = find_revision(settings.check.model, settings.check.revision)
+    _check_entailment_model(settings.check.model, revision)
+    check = settings.check.model_copy(update={"revision": revision})
+    return settings.model_copy(update={"check": check})
+
+
 def find_revision(model: str, revision: str) -> str:
     """The hub commit of a model, or a digest of a folder's. Fetches no weights."""
     from huggingface_hub import errors, hf_hub_download

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from ehrqa.records import AnswerSentence, Case, Caveat, Route, Sentence
+from ehrqa.records import AnswerSentence, Case, Caveat, Route, Sentence, Verdict
 
 # These name things; nothing is served there. docs/inputs.md defines them.
 _BASE = "https://ehrqa.invalid/fhir"
@@ -47,6 +47,9 @@ def communication(case: Case) -> dict[str, Any]:
             "contentString": _string(case.answer_text),
         }
     ]
+    # An EHR that shows no extension still shows a note.
+    if unconfirmed := [part for part in case.answer if part.verdict is Verdict.UNCONFIRMED]:
+        resource["note"] = [{"text": _string(f"Unconfirmed: {part.text}")} for part in unconfirmed]
     return resource
 
 
@@ -81,12 +84,14 @@ def _caveats(case: Case) -> list[dict[str, Any]]:
 
 
 def _answer_sentence(part: AnswerSentence, sentences: dict[str, Sentence]) -> dict[str, Any]:
+    doubt = part.verdict if part.verdict is Verdict.UNCONFIRMED else None
     return {
         "url": f"{_BASE}/StructureDefinition/answer-sentence",
         "extension": [
             {"url": "text", "valueString": _string(part.full_text)},
             {"url": "check", "valueCode": part.check},
             *(_citation(sentences[citation]) for citation in part.citations),
+            *_given(("verdict", "valueCode", doubt)),
         ],
     }
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ehrqa.outputs.rows import Row
-from ehrqa.records import AnswerSentence, one_line
+from ehrqa.records import AnswerSentence, Verdict, one_line
 
 _RENAMED = {"sentences": "cited_answer"}
 COLUMNS = [_RENAMED.get(name, name) for name in Row.model_fields]
@@ -20,10 +20,12 @@ def cells(row: dict[str, Any]) -> list[str]:
 
 
 def cited_lines(row: dict[str, Any]) -> list[str]:
-    return [
-        f"{AnswerSentence(**sentence).full_text} [{', '.join(sentence['citations'])}]"
-        for sentence in row["sentences"]
-    ]
+    return [_cited_line(AnswerSentence(**sentence)) for sentence in row["sentences"]]
+
+
+def _cited_line(sentence: AnswerSentence) -> str:
+    line = f"{sentence.full_text} [{', '.join(sentence.citations)}]"
+    return f"{line} (unconfirmed)" if sentence.verdict is Verdict.UNCONFIRMED else line
 
 
 def evidence_line(evidence: dict[str, Any]) -> str:

@@ -6,6 +6,7 @@ const CHECKS = {
   supported: "Supported by its citations",
   moved: "Supported once its citation was moved",
   rewritten: "Supported after a rewrite",
+  unconfirmed: "Unconfirmed: compare it with the cited text",
   replaced: "Failed the check: evidence quoted instead",
   fallback: "Quoted as a fallback",
 };
@@ -103,6 +104,7 @@ function answerSentence(record, sentence, rows, highlight) {
   const { text, citations, date, problem } = sentence;
   let verdict = sentence.check;
   if (record.method === "fallback" && verdict === "verbatim") verdict = "fallback";
+  const finding = verdict === "unconfirmed" ? "Possible problem" : "Problem found";
   return claim(
     verdict,
     citations,
@@ -118,7 +120,7 @@ function answerSentence(record, sentence, rows, highlight) {
       citations.map((id) => chip(id, rows)),
     ),
     el("p.verdict", {}, CHECKS[verdict]),
-    problem && el("p.problem", {}, `Problem found: ${problem.replaceAll("_", " ")}`),
+    problem && el("p.problem", {}, `${finding}: ${problem.replaceAll("_", " ")}`),
   );
 }
 

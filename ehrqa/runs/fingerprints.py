@@ -62,7 +62,7 @@ def fingerprint_chain(materials: Materials, source: Source) -> dict[Phase, str]:
         settings.seed,
         settings.writer.identity,
         _changed(settings, "answer", "align", "sensitive"),
-        _changed(settings, "check", "batch_size"),
+        _checking(materials),
         [templates["write"], templates["revise"], materials.given_answers],
         *_logic("answer", settings, source),
         *([templates["reply"]] if settings.answer.voice == "patient" else []),
@@ -94,6 +94,18 @@ def vote_fingerprint(
         prompts = settings.casts_votes and [templates["route"], templates["sender"]]
         voting += [settings.route.model_dump(), prompts]
     return digest(prepare, voting, *_logic("vote", settings, source))
+
+
+def _checking(materials: Materials) -> Any:
+    settings = materials.settings
+    if not settings.uses_checker:
+        return {}
+    checking = _changed(settings, "check", "batch_size", "vocabulary")
+    if materials.vocabulary:
+        checking["vocabulary"] = materials.vocabulary
+    if settings.check.enabled and settings.has_judge:
+        checking["judge"] = materials.templates["judge"]
+    return checking
 
 
 def _changed(settings: Settings, section: str, *ignored: str) -> Any:

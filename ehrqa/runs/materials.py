@@ -5,6 +5,7 @@ from pathlib import PurePath
 
 from ehrqa.charts.survey import Survey
 from ehrqa.clinical.sensitive import SensitiveTerms
+from ehrqa.clinical.vocabulary import load_vocabulary
 from ehrqa.config import ExampleSettings, Settings
 from ehrqa.errors import InputError
 from ehrqa.evidence import ranking
@@ -58,7 +59,7 @@ def load_materials(settings: Settings, warn: Callable[[str], None]) -> Materials
         # A site's own prompt for the writer stays in use.
         answer = settings.answer.model_copy(update={"voice": "clinician"})
         settings = settings.model_copy(update={"answer": answer})
-    materials = Materials(settings, templates)
+    materials = Materials(settings, templates, vocabulary=_site_vocabulary(settings))
     if terms := settings.answer.sensitive:
         materials.sensitive = SensitiveTerms.read(
             None if terms == "shipped" else Location.of(terms).read_text()
@@ -82,6 +83,23 @@ def load_materials(settings: Settings, warn: Callable[[str], None]) -> Materials
         if not any(materials.given_answers.values()):
             raise InputError(f"{settings.answer.align} has no clinician_answer_sentences to align")
     return materials
+
+
+def checker_materials(settings: Settings) -> Materials:
+    """Only what the checker needs."""
+    templates = load_templates(settings.prompts)
+    return Materials(settings, templates, vocabulary=_site_vocabulary(settings))
+
+
+def _site_vocabulary(settings: Settings) -> str:
+    if not (path := settings.check.vocabulary):
+        return ""
+    try:
+        text = Location.of(path).read_text()
+        load_vocabulary(text)
+    except InputError as error:
+        raise InputError(f"setting check.vocabulary: {error}") from None
+    return text
 
 
 def _labelled_examples(settings: ExampleSettings) -> list[LabelledCase]:

@@ -57,6 +57,8 @@ def format_summary(summary: Mapping[str, Any]) -> str:
     methods = summary["methods"]
     routes = summary["routes"]
     unrouted = summary["phases"]["vote"]["cases"] - sum(routes.values())
+    unconfirmed = summary["checks"].get("unconfirmed")
+    to_check = {"unconfirmed sentences": unconfirmed} if unconfirmed else {}
     rows = [
         ("URGENT", f"{routes['urgent']:,} to read first" if routes.get("urgent") else ""),
         ("Run", ": ".join(filter(None, [summary["state"], summary["error"]]))),
@@ -70,7 +72,7 @@ def format_summary(summary: Mapping[str, Any]) -> str:
             ("  failed", f"{n:,} {why}. {CURES.get(why, '')}")
             for why, n in summary["failures"].items()
         ),
-        ("To check", _listed(summary["case_warnings"])),
+        ("To check", _listed(summary["case_warnings"] | to_check)),
         ("Skipped", _listed(summary["skipped"])),
         (
             "Answers",

@@ -15,6 +15,7 @@ class Materials:
     example_cases: list[str] = field(default_factory=list)  # content digests
     given_answers: dict[str, dict[str, str]] = field(default_factory=dict)  # by case, sentence id
     sensitive: SensitiveTerms | None = None
+    vocabulary: str = ""  # the text of the site's file
 
     def example_pool(self) -> ExamplePool:
         return ExamplePool(self.examples, self.settings.examples, self.settings.seed)

@@ -4,7 +4,9 @@ from functools import cache
 
 from ehrqa.answer.caveats import add_caveats
 from ehrqa.answer.checker import Checker
+from ehrqa.answer.judging import Judge
 from ehrqa.answer.writing import Writer, evidence_texts
+from ehrqa.clinical.vocabulary import load_vocabulary
 from ehrqa.engines.loading import load_engine, load_pair_model
 from ehrqa.engines.protocol import Engine, Metered, Usage
 from ehrqa.evidence.selection import select
@@ -37,10 +39,15 @@ def write_stage(materials: Materials, engine: Engine | None = None) -> Stage:
     gpu = settings.writer.gpus > 0
     # The engine goes first, as vLLM sizes its cache from the GPU memory that is free.
     writer = engine or load_engine(settings.writer)
-    checker = load_checker(materials, gpu=gpu) if settings.check.enabled else None
+    if settings.check.enabled:
+        load_checker(materials, gpu=gpu)  # A model that cannot load fails here, and not a case.
 
     def step(cases: list[Case], usage: Usage) -> None:
-        Writer(settings, materials.templates, Metered(writer, usage), checker).answer(cases)
+        metered = Metered(writer, usage)
+        checker = (
+            load_checker(materials, gpu=gpu, judge=metered) if settings.check.enabled else None
+        )
+        Writer(settings, materials.templates, metered, checker).answer(cases)
         _finish(cases, materials)
         _align(cases, materials, gpu=gpu)
 
@@ -50,12 +57,15 @@ def write_stage(materials: Materials, engine: Engine | None = None) -> Stage:
 _load_entailment_model = cache(load_pair_model)
 
 
-def load_checker(materials: Materials, *, gpu: bool) -> Checker:
+def load_checker(materials: Materials, *, gpu: bool, judge: Engine | None = None) -> Checker:
     check = materials.settings.check
     model = _load_entailment_model(
         check.model, check.revision, gpu=gpu, batch_size=check.batch_size
     )
-    return Checker(model, check.threshold)
+    vocabulary = load_vocabulary(materials.vocabulary)
+    if judge and materials.settings.has_judge:
+        return Checker(model, check, vocabulary, Judge(judge, materials.templates["judge"]))
+    return Checker(model, check, vocabulary)
 
 
 def _finish(cases: list[Case], materials: Materials) -> None:

@@ -7,7 +7,7 @@ from ehrqa.answer.rules.problems import Code, Doubt, Problem
 from ehrqa.answer.rules.reading import read
 from ehrqa.clinical.vocabulary import DEFAULT, Vocabulary
 
-__all__ = ["Code", "Problem", "mismatch", "unseen"]
+__all__ = ["Code", "Doubt", "Problem", "mismatch", "unseen"]
 
 _LONGEST = 2000  # characters. Each detail of a claim is compared with each that is cited.
 _RULES = (

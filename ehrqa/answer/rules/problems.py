@@ -9,6 +9,7 @@ class Code(StrEnum):
     WRONG_CITATION = "wrong_citation"
     CONTRADICTED = "contradicted"
     NOT_STATED = "not_stated"
+    JUDGED = "judged_unsupported"
     NUMBER = "number_mismatch"
     UNIT = "unit_mismatch"
     FREQUENCY = "frequency_mismatch"

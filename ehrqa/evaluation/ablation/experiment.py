@@ -55,7 +55,9 @@ class Experiment:
     def answer(self, engine: Engine) -> None:
         settings, templates = self.settings, self.materials.templates
         gpu = settings.writer.gpus > 0
-        checker = load_checker(self.materials, gpu=gpu) if settings.check.enabled else None
+        checker = (
+            load_checker(self.materials, gpu=gpu, judge=engine) if settings.check.enabled else None
+        )
         rows = table_rows(self.voted(), settings)
         selected = [case for name in rows if name != WHOLE_NOTE for case in rows[name]]
         Writer(settings, templates, engine, checker).answer([c for c in selected if not c.failure])
