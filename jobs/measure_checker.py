@@ -1,93 +1,97 @@
 """Measure the citation checker: python -m jobs.measure_checker --help"""
 
 import json
-import time
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import click
-import numpy as np
-from numpy.typing import NDArray
 
-from ehrqa.answer.checker import Checker, Claim
-from ehrqa.config import CheckSettings
-from ehrqa.engines.protocol import PairModel
+from ehrqa.answer.checker import Checker
+from ehrqa.answer.writing import Writer
+from ehrqa.cli.running import set_option
+from ehrqa.config import Settings
+from ehrqa.engines.protocol import Reply, Request
 from ehrqa.inputs.archehr import read_cases
 from ehrqa.inputs.key import read_key
-from ehrqa.records import Verdict
+from ehrqa.profiles import load_settings, parse_overrides
+from ehrqa.prompting import load_templates
+from ehrqa.records import Case, Verdict
+from ehrqa.runs.materials import checker_materials
+from ehrqa.stages.steps import load_checker
 from ehrqa.storage import Location
 
-SELECTED = 12  # sentences that the writer sees
-ANSWER_SENTENCES = 4
 Row = dict[str, Any]
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
-class Metered:
-    """Counts the pairs that a model is asked about."""
+class Replay:
+    """A writer that says the same again when it is asked to rewrite."""
 
-    def __init__(self, model: PairModel) -> None:
-        self.model, self.labels, self.pairs = model, model.labels, 0
+    def __init__(self, text: str) -> None:
+        self.text, self.requests = text, 0
 
-    def logits(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float64]:
-        self.pairs += len(pairs)
-        return self.model.logits(pairs)
-
-
-def among_neighbours(rows: list[Row], index: int) -> Claim:
-    """A row's claim, with the evidence of the nearest rows selected too, as in a real case."""
-    nearest = sorted(range(len(rows)), key=lambda other: abs(other - index))
-    texts = list(dict.fromkeys(text for other in nearest for text in rows[other]["evidence"]))
-    evidence = {str(number): text for number, text in enumerate(texts[:SELECTED])}
-    own = [id_ for id_, text in evidence.items() if text in rows[index]["evidence"]]
-    return Claim(rows[index]["claim"], own, evidence)
+    def complete(self, requests: Sequence[Request]) -> list[Reply]:
+        self.requests += len(requests)
+        return [Reply(text=self.text) for _ in requests]
 
 
-def measure_claims(model: Metered, threshold: float, rows: list[Row]) -> Row:
-    checker = Checker(model, threshold)
-    claims = [among_neighbours(rows, index) for index in range(len(rows))]
-    cost = {}
-    verdicts = {}
-    for kind in dict.fromkeys(row["kind"] for row in rows):
-        pairs, started = model.pairs, time.process_time()
-        verdicts[kind] = checker.review(
-            [claim for claim, row in zip(claims, rows, strict=True) if row["kind"] == kind]
-        )
-        cost[kind] = np.array([model.pairs - pairs, time.process_time() - started])
-
-    faithful = [claim for claim, row in zip(claims, rows, strict=True) if row["kind"] == "faithful"]
-    miscited = checker.review([Claim(c.text, [list(c.evidence)[-1]], c.evidence) for c in faithful])
-    faulty_cost = sum(spent for kind, spent in cost.items() if kind != "faithful")
-    return {
-        "kinds": {
-            kind: {
-                "claims": len(found),
-                "flagged": sum(verdict.problem is not None for verdict in found),
-                "of_which_moved": sum(v.problem == "wrong_citation" for v in found),
-                "problems": Counter(verdict.problem for verdict in found if verdict.problem),
-            }
-            for kind, found in verdicts.items()
-        },
-        "faithful_but_miscited": {
-            "claims": len(faithful),
-            "moved_to_own_evidence": sum(
-                (verdict.verdict is Verdict.SUPPORTED)
-                and set(verdict.citations) <= set(claim.citations)
-                for claim, verdict in zip(faithful, miscited, strict=True)
-            ),
-        },
-        f"pairs_and_cpu_seconds_per_{ANSWER_SENTENCES}_sentences": {
-            name: np.round(ANSWER_SENTENCES * spent / max(1, count), 2).tolist()
-            for name, spent, count in (
-                ("faithful", cost.get("faithful", 0), len(faithful)),
-                ("faulty", faulty_cost, len(rows) - len(faithful)),
-            )
-        },
-    }
+def _rows(file: Path) -> list[Row]:
+    return [json.loads(line) for line in file.read_text("utf-8").split("\n") if line.strip()]
 
 
-def measure_alignment(checker: Checker, xml: str, key_path: str) -> Row:
-    key = read_key(key_path)
+def _checker(assignments: tuple[str, ...]) -> tuple[Settings, Checker]:
+    settings = load_settings("cluster", parse_overrides(assignments))
+    return settings, load_checker(checker_materials(settings), gpu=False)
+
+
+@click.group()
+def main() -> None:
+    """Each command prints counts as JSON. None uses the judge."""
+
+
+@main.command()
+@click.argument("claims", type=FILE)
+@click.argument("output", type=FILE)
+def verdicts(claims: Path, output: Path) -> None:
+    """Count the OUTPUT of `ehrqa check CLAIMS --json` by each claim's `kind`."""
+    counts: dict[str, Counter[str]] = {"faithful": Counter(), "faulty": Counter()}
+    for row, found in zip(_rows(claims), _rows(output), strict=True):
+        for group in {row["kind"], "faithful" if row["kind"] == "faithful" else "faulty"}:
+            counts.setdefault(group, Counter())[found["verdict"]] += 1
+    click.echo(json.dumps({kind: {v: n[v] for v in Verdict} for kind, n in counts.items()}))
+
+
+@main.command()
+@click.argument("file", type=FILE)
+@set_option
+def replies(file: Path, assignments: tuple[str, ...]) -> None:
+    """Put rows of {case, reply} through the answer phase, and count those that are kept."""
+    settings, checker = _checker(assignments)
+    outcomes: Counter[str] = Counter()
+    checks: Counter[str] = Counter()
+    for row in _rows(file):
+        plain, checked = Case(**row["case"]), Case(**row["case"])
+        writer = Replay(row["reply"])
+        Writer(settings, load_templates(), Replay(row["reply"])).answer([plain])
+        Writer(settings, load_templates(), writer, checker).answer([checked])
+        if plain.answer:
+            kept = writer.requests == 1 and checked.answer_text == plain.answer_text
+            outcomes["as_written" if kept and checked.method == "written" else "changed"] += 1
+            checks.update(sentence.check for sentence in checked.answer)
+        else:
+            outcomes["no_draft"] += 1
+    click.echo(json.dumps({"replies": outcomes, "sentences": checks}))
+
+
+@main.command()
+@click.argument("xml")
+@click.argument("key_path", metavar="KEY")
+@set_option
+def align(xml: str, key_path: str, assignments: tuple[str, ...]) -> None:
+    """The micro-F1 of aligning a 2026 key's answers to their notes."""
+    checker, key = _checker(assignments)[1], read_key(key_path)
     right = given = wanted = 0
     for case in read_cases(Location.of(xml)):
         answer = key[case.case_id].clinician_answer_sentences if case.case_id in key else []
@@ -97,29 +101,7 @@ def measure_alignment(checker: Checker, xml: str, key_path: str) -> Row:
             given += len(ids)
             wanted += len(sentence.citations)
     micro_f1 = round(200 * right / max(1, given + wanted), 1)
-    return {"right": right, "given": given, "wanted": wanted, "micro_f1": micro_f1}
-
-
-@click.command()
-@click.option("--claims", metavar="JSONL", help="Rows of {kind, evidence, claim}.")
-@click.option("--align", nargs=2, metavar="XML KEY", help="Cases and a 2026 key.")
-@click.option("--model", default=CheckSettings().model, show_default=True)
-@click.option("--threshold", default=CheckSettings().threshold, show_default=True)
-def main(claims: str | None, align: tuple[str, str] | None, model: str, threshold: float) -> None:
-    """Print how often each kind of claim is flagged, what that costs, and the alignment's F1."""
-    if not claims and not align:
-        raise click.UsageError("give --claims, --align or both")
-    from ehrqa.engines.cross_encoder import CrossEncoder
-
-    metered = Metered(CrossEncoder(model))
-    results: Row = {}
-    if claims:
-        lines = Location.of(claims).read_text().splitlines()
-        rows = [json.loads(line) for line in lines if line.strip()]
-        results |= measure_claims(metered, threshold, rows)
-    if align:
-        results["alignment"] = measure_alignment(Checker(metered, threshold), *align)
-    click.echo(json.dumps(results, indent=2))
+    click.echo(json.dumps({"right": right, "given": given, "wanted": wanted, "micro_f1": micro_f1}))
 
 
 if __name__ == "__main__":

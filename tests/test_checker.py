@@ -36,7 +36,8 @@ class WordModel:
 
 
 def review(text, citations, model=None, **options):
-    return Checker(model or WordModel(), **options).review([Claim(text, citations, EVIDENCE)])[0]
+    checker = Checker(model or WordModel(), CheckSettings(**options))
+    return checker.review([Claim(text, citations, EVIDENCE)])[0]
 
 
 def test_a_supported_claim_keeps_its_citation():
@@ -74,28 +75,58 @@ def test_a_wrong_citation_moves(text, citations, moved):
     ("text", "citations", "problem"),
     [
         ("You started cefpodoxime 400 mg.", ["2"], "number_mismatch"),
-        ("(2024-04-01) CXR showed RLL pneumonia.", ["1"], "date_mismatch"),
         ("Blood cultures showed growth.", ["3"], "contradicted"),
-        ("Your pneumonia needed surgery.", ["1"], "not_stated"),
         ("Your pneumonia needed surgery.", ["9"], "no_citation"),
     ],
 )
-def test_an_unsupported_claim_cites_nothing(text, citations, problem):
+def test_a_rejected_claim_cites_nothing(text, citations, problem):
     verdict = review(text, citations)
     assert (verdict.verdict, verdict.problem, verdict.citations) == ("rejected", problem, [])
     assert verdict.explanation.endswith(".")
 
 
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        ("(2024-04-01) CXR showed RLL pneumonia.", "date_mismatch"),
+        ("Your pneumonia needed surgery.", "not_stated"),
+    ],
+)
+def test_a_doubt_keeps_its_citation_unless_the_check_is_strict(text, problem):
+    found = review(text, ["1"])
+    assert (found.verdict, found.problem, found.citations) == ("unconfirmed", problem, ["1"])
+    found = review(text, ["1"], strict=True)
+    assert (found.verdict, found.problem, found.citations) == ("rejected", problem, [])
+
+
 def test_the_threshold_decides():
     assert review("Your fever resolved.", ["4"], threshold=0.96).verdict == "supported"
-    assert review("Your fever resolved.", ["4"], threshold=0.97).verdict == "rejected"
+    assert review("Your fever resolved.", ["4"], threshold=0.97).verdict == "unconfirmed"
+    assert review("Your fever resolved.", ["4"], threshold=0.97, strict=True).verdict == "rejected"
+
+
+def test_only_a_clear_contradiction_rejects():
+    claim = Claim("Pain.", ["1"], {"1": "Pain, no less."})
+    for cut, verdict in ((0.96, "rejected"), (0.97, "unconfirmed")):
+        [found] = Checker(WordModel(), CheckSettings(contradiction=cut)).review([claim])
+        assert found.verdict == verdict
+
+
+@pytest.mark.parametrize("citations", [["2"], ["1", "2"]])
+def test_a_citation_does_not_move_from_a_new_dose_to_the_old(citations):
+    evidence = {
+        "1": "(2024-01-01) Take lisinopril 10 mg daily.",
+        "2": "(2024-03-01) Take lisinopril 20 mg daily.",
+    }
+    claim = Claim("Take lisinopril 10 mg a day.", citations, evidence)
+    assert Checker(WordModel(), CheckSettings()).review([claim])[0].verdict == "rejected"
 
 
 def test_claims_share_model_calls_and_only_failures_try_again():
     model = WordModel()
     claims = 5 * [Claim("Your fever resolved.", ["4"], EVIDENCE)]
     claims.insert(2, Claim("You had pneumonia.", ["4"], EVIDENCE))
-    verdicts = Checker(model).review(claims)
+    verdicts = Checker(model, CheckSettings()).review(claims)
     assert [verdict.citations for verdict in verdicts] == 2 * [["4"]] + [["1"]] + 3 * [["4"]]
     first, second = model.calls
     assert len(first) == 6
@@ -103,7 +134,7 @@ def test_claims_share_model_calls_and_only_failures_try_again():
 
 
 def test_nothing_to_check():
-    checker = Checker(WordModel())
+    checker = Checker(WordModel(), CheckSettings())
     assert checker.review([]) == []
     assert checker.review([Claim("Fine.", ["1"], {})])[0].problem == "no_citation"
     assert checker.align(["Fine."], {}) == [[]]
@@ -111,14 +142,14 @@ def test_nothing_to_check():
 
 def test_alignment_accepts_partial_support_and_may_find_none():
     texts = ["Thanks to cefpodoxime, the fever went away.", "Such things are common."]
-    assert Checker(WordModel()).align(texts, EVIDENCE) == [["2", "4"], []]
+    assert Checker(WordModel(), CheckSettings()).align(texts, EVIDENCE) == [["2", "4"], []]
 
 
 def test_a_model_that_is_not_for_entailment_is_refused():
     model = WordModel()
     model.labels = ["label_0"]
     with pytest.raises(InputError, match=r"check\.model"):
-        Checker(model)
+        Checker(model, CheckSettings())
 
 
 def test_importing_it_leaves_torch_alone():
@@ -136,8 +167,8 @@ def test_the_real_model():
         ("You were given cefpodoxime 200 milligrams twice a day.", "2", ["2"], None),
         ("Your fever was gone within 48 hours.", "3", ["4"], "wrong_citation"),
         ("Your blood cultures showed growth.", "3", [], "contradicted"),
-        ("Your pneumonia was caused by a virus.", "1", [], "not_stated"),
+        ("Your pneumonia was caused by a virus.", "1", ["1"], "not_stated"),
     ]
-    checker = Checker(CrossEncoder(CheckSettings().model))
+    checker = Checker(CrossEncoder(CheckSettings().model), CheckSettings())
     verdicts = checker.review([Claim(text, [cited], EVIDENCE) for text, cited, *_ in expected])
     assert [(v.citations, v.problem) for v in verdicts] == [row[2:] for row in expected]

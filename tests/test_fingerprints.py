@@ -74,10 +74,13 @@ CHANGES = {
         "answer.append_citations": False,
         "answer.temperature": 1,
         "answer.max_tokens": 99,
-        "check.enabled": True,
+        "check.enabled": False,
         "check.model": "other",
         "check.revision": "abc",
         "check.threshold": 0.9,
+        "check.contradiction": 0.5,
+        "check.judge": False,
+        "check.strict": True,
     }
     | {f"writer.{name}": value for name, value in MODEL.items()},
     None: {
@@ -89,12 +92,13 @@ CHANGES = {
     }
     | {f"{role}.{name}": v for role in ("classifier", "writer") for name, v in POOL.items()},
 }
-BY_CONTENT = ("prompts", "examples.source", "examples.key", "answer.align")
+BY_CONTENT = ("prompts", "examples.source", "examples.key", "answer.align", "check.vocabulary")
 SOURCE = Source("input", is_xml=False)
 
 
 def materials(changes=None):
-    settings = load_settings("paper", {"question.rewrite": "always"} | (changes or {}))
+    usual = {"question.rewrite": "always", "check.enabled": True}
+    settings = load_settings("paper", usual | (changes or {}))
     return load_materials(settings, lambda _: None)
 
 
@@ -120,12 +124,35 @@ def test_every_setting_is_tried():
 
 @pytest.mark.parametrize(
     ("template", "phase"),
-    [("classify", "vote"), ("question", "vote"), ("write", "answer"), ("revise", "answer")],
+    [
+        ("classify", "vote"),
+        ("question", "vote"),
+        ("write", "answer"),
+        ("revise", "answer"),
+        ("judge", "answer"),
+    ],
 )
 def test_a_prompt(template, phase):
     changed = materials()
     changed.templates[template] += "!"
     assert first_change(changed) == phase
+
+
+@pytest.mark.parametrize("unused", [{"check.judge": False}, {"check.strict": True}])
+def test_the_judges_prompt_counts_only_where_it_is_used(unused):
+    changed = materials(unused)
+    changed.templates["judge"] += "!"
+    assert fingerprint_chain(changed, SOURCE) == fingerprint_chain(materials(unused), SOURCE)
+
+
+def test_a_vocabulary_counts_by_its_content(tmp_path):
+    chains = []
+    for name, meaning in (("a", "one"), ("b", "one"), ("a", "two")):
+        (tmp_path / name).write_text(f'[shorthand]\nPT = "{meaning}"')
+        changed = materials({"check.vocabulary": str(tmp_path / name)})
+        assert first_change(changed) == "answer"
+        chains.append(fingerprint_chain(changed, SOURCE))
+    assert chains[0] == chains[1] != chains[2]
 
 
 def test_the_examples_the_given_answers_and_the_input():
@@ -166,6 +193,7 @@ def test_the_defaults_are_those_of_format_1():
         "input": {"score_headings": True},  # Sentences that come split have none.
         "classifier": {"model": "a"},
         "writer": {"model": "b"},
+        "check": {"model": plain.check.model, "strict": False},  # `paper` has no checker.
     }
 
 

@@ -8,12 +8,15 @@ from dataclasses import replace
 
 import pytest
 
+from ehrqa.answer.judging import CHOICES, Judge
 from ehrqa.config import ModelSettings
+from ehrqa.engines.choosing import weigh
 from ehrqa.engines.loading import load_engine
-from ehrqa.engines.protocol import Request
+from ehrqa.engines.protocol import Metered, Request, Usage
 from ehrqa.evidence.voting import draw_votes, softmax
 from ehrqa.profiles import load_settings
-from ehrqa.records import LABELS
+from ehrqa.prompting import load_templates
+from ehrqa.records import LABELS, Verdict
 from jobs.benchmark.contenders import in_new_process
 from tests.support import (
     BIN,
@@ -33,6 +36,23 @@ SAMPLES = 200
 
 def vote_request(sentence, **options):
     return Request((PREFIX, f" {sentence}"), seed=len(sentence) << 20, choices=LABELS, **options)
+
+
+def judging(engine):
+    """A tiny model cannot judge, but it can repeat a label, and be asked as the judge is."""
+    echo = "Repeat this word and nothing else, in lower case:"
+    claim = "Your wrist is broken.", ["(2024-03-01) X-ray: Fractured wrist."]
+    usage = Usage()
+    verdicts = Judge(Metered(engine, usage), load_templates()["judge"]).verdicts([claim])
+    shares = weigh(engine, [(f"{echo} {word}",) for word in CHOICES[:2]], CHOICES)
+    return verdicts, usage, shares
+
+
+def assert_it_judged(verdicts, usage, shares):
+    assert verdicts[0] in list(Verdict)
+    assert (usage.requests, usage.prompt_tokens > 100) == (1, True)
+    yes, no = shares
+    assert (yes[0] > yes[1], no[1] > no[0]) == (True, True)
 
 
 def both_ways_of_voting(requests, folder):
@@ -65,7 +85,7 @@ def both_ways_of_voting(requests, folder):
         )
         logprobs = network(**inputs).logits[0, -1].log_softmax(-1)
         plain.append([logprobs[tokenizer.encode(label)[0]].item() for label in LABELS])
-    return one_pass, sampled, plain, too_long, written
+    return one_pass, sampled, plain, too_long, written, judging(engine)
 
 
 @needs_vllm
@@ -73,7 +93,7 @@ def test_one_pass_and_sampling_agree_with_each_other_and_the_plain_model(tmp_pat
     texts = {"It is essential.": 1.0, "It is not.": 1.0, "Which one?": 2.0}
     requests = [vote_request(text, temperature=t, samples=SAMPLES) for text, t in texts.items()]
 
-    one_pass, sampled, plain, too_long, written = in_new_process(
+    one_pass, sampled, plain, too_long, written, judged = in_new_process(
         both_ways_of_voting, requests, tmp_path
     )
 
@@ -92,6 +112,7 @@ def test_one_pass_and_sampling_agree_with_each_other_and_the_plain_model(tmp_pat
     assert too_long.failure == "prompt_too_long"
     assert written.text
     assert written.cut
+    assert_it_judged(*judged)
 
 
 @needs_vllm
@@ -100,7 +121,7 @@ def test_the_openai_engine_against_vllm_serve(tmp_path):
     (tmp_path / "vllm-0.32.0.dist-info").mkdir()
     (tmp_path / "vllm-0.32.0.dist-info/METADATA").write_text("Name: vllm\nVersion: 0.32.0+cpu\n")
     env = os.environ | {"PYTHONPATH": str(tmp_path), "TORCH_COMPILE_DISABLE": "1"}
-    options = "--dtype float32 --enforce-eager --max-model-len 256 --gpu-memory-utilization 0.2"
+    options = "--dtype float32 --enforce-eager --max-model-len 512 --gpu-memory-utilization 0.2"
     options += " --kv-cache-memory-bytes 268435456 --no-enable-chunked-prefill"
     options += " --host 127.0.0.1 --port"
     with serving(["vllm", "serve", TINY_MODEL, *options.split()], env=env) as url:
@@ -111,9 +132,10 @@ def test_the_openai_engine_against_vllm_serve(tmp_path):
                 Request(echo, 1, 1, choices=LABELS, samples=20, one_pass=True),
                 Request(echo, 1, 1, choices=LABELS, samples=4),
                 Request(("Hi",), 1, 0, max_tokens=3),
-                Request(("word " * 300,), 1, 0),
+                Request(("word " * 600,), 1, 0),
             ]
         )
+        assert_it_judged(*judging(engine))
     assert softmax(weighed.logprobs)[0] > 0.9
     assert sampled.votes[0] > 0
     assert (bool(written.text), written.cut, written.output_tokens) == (True, True, 3)

@@ -107,6 +107,7 @@ def test_each_outcome_is_named_and_looks_different_from_supported_text(open_repo
         AnswerSentence(text="A.", citations=["2"], check="replaced", problem="wrong_citation"),
         AnswerSentence(text="B.", citations=["2"], check="verbatim"),
         AnswerSentence(text="C.", citations=["2"], check="unchecked"),
+        AnswerSentence(text="D.", citations=["2"], check="unconfirmed", problem="not_stated"),
     ]
     page = open_report([case])
     assert texts(page, ".verdict") == [
@@ -114,12 +115,16 @@ def test_each_outcome_is_named_and_looks_different_from_supported_text(open_repo
         "Failed the check: evidence quoted instead",
         "Quoted as a fallback",
         "Written, not checked",
+        "Unconfirmed: compare it with the cited text",
     ]
     supported, *others = page.locator(".claim").evaluate_all(
         "claims => claims.map(claim => getComputedStyle(claim).borderLeftColor)"
     )
     assert supported not in others
-    assert texts(page, ".problem") == ["Problem found: wrong citation"]
+    assert texts(page, ".problem") == [
+        "Problem found: wrong citation",
+        "Possible problem: not stated",
+    ]
     assert texts(page, ".callout strong") == ["Fallback", "Invented citations", "Shortened"]
     assert texts(page, ".strength") == ["17 · 2 · 1", "0.90", "0.01", "0.01"]
     assert texts(page, ".asked") == ["Why was warfarin held?", "Why?"]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ehrqa.answer.checker import Checker, Claim, Review
+from ehrqa.config import CheckSettings
 from ehrqa.records import Verdict
 from tests.test_writing import LONG, checked, words
 
@@ -20,7 +21,7 @@ class Entailing:
 
 def review(model, text, citations, *evidence):
     by_id = {str(number): sentence for number, sentence in enumerate(evidence, 1)}
-    return Checker(model).review([Claim(text, citations, by_id)])[0]
+    return Checker(model, CheckSettings()).review([Claim(text, citations, by_id)])[0]
 
 
 def test_a_citation_moves_to_the_closest_sentence_that_supports_it():
@@ -36,7 +37,7 @@ def test_a_citation_that_adds_no_word_stays_if_the_model_needs_it():
 
 def test_a_drug_that_the_evidence_lacks_is_not_left_to_the_model():
     found = review(Entailing(), "Your cough eased on prednisone.", ["1"], "The cough eased.")
-    assert (found.verdict, found.citations) == (Verdict.REJECTED, [])
+    assert (found.verdict, found.citations) == (Verdict.UNCONFIRMED, ["1"])
 
 
 def test_a_rejected_sentence_that_cites_nothing_is_not_dropped_unseen():

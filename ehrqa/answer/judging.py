@@ -8,7 +8,7 @@ from ehrqa.engines.protocol import Engine
 from ehrqa.prompting import render
 from ehrqa.records import Verdict, one_line
 
-CHOICES = ("yes", "no", "unsure")
+CHOICES = ("yes", "no", "maybe")
 _SURE = 0.8  # Not fitted: no model that is fit to judge has been measured.
 
 

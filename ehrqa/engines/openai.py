@@ -138,6 +138,9 @@ class OpenAIEngine:
 
 def _which(text: str, choices: Sequence[str]) -> int | None:
     """The choice whose first word the text starts with, or starts to spell."""
-    word = re.match(r"\W*([a-z]{3,})", text.lower())
-    starting = [i for i, choice in enumerate(choices) if word and choice.startswith(word[1])]
+    word = found[1] if (found := re.match(r"\W*([a-z]+)", text.lower())) else ""
+    if word in choices:
+        return choices.index(word)
+    # Fewer letters than three could be the start of any word.
+    starting = [i for i, choice in enumerate(choices) if len(word) > 2 and choice.startswith(word)]
     return starting[0] if len(starting) == 1 else None
