@@ -250,7 +250,7 @@ class CheckSettings(Section):
     revision: str = ""
     threshold: Share = 0.3
     batch_size: Count = 32
-    contradiction: Share = 0.9  # the least probability of a contradiction that rejects
+    contradiction: Share = 0.8  # the least probability of a contradiction that rejects
     judge: bool = True
     strict: bool = False  # whatever is not supported is rejected, and there is no judge
     vocabulary: str = ""  # a file of the site's shorthand and drugs

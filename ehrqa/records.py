@@ -33,7 +33,8 @@ class Verdict(StrEnum):
 
 
 # A rejected sentence is never stored, and a quotation is its own support.
-_VERDICTS: dict[Check, Verdict | None] = dict.fromkeys(get_args(Check), Verdict.SUPPORTED) | {
+_VERDICTS: dict[Check, Verdict | None] = {
+    **dict.fromkeys(get_args(Check), Verdict.SUPPORTED),
     "unchecked": None,
     "unconfirmed": Verdict.UNCONFIRMED,
 }

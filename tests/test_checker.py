@@ -99,6 +99,20 @@ def test_a_doubt_keeps_its_citation_unless_the_check_is_strict(text, problem):
     assert (found.verdict, found.problem, found.citations) == ("rejected", problem, [])
 
 
+@pytest.mark.parametrize(
+    ("text", "message", "verdict"),
+    [
+        ("Your fever resolved after surgery.", "", "unconfirmed"),
+        ("Your fever resolved after surgery.", "Hello. Any fever after surgery?", "supported"),
+        ("Your fever resolved after surgery.", "I had surgery. Any fever?", "unconfirmed"),
+        ("You had surgery.", "I had surgery, right?", "unconfirmed"),
+    ],
+)
+def test_a_question_gives_context_but_a_message_is_no_evidence(text, message, verdict):
+    claim = Claim(text, ["4"], EVIDENCE, message)
+    assert Checker(WordModel(), CheckSettings()).review([claim])[0].verdict == verdict
+
+
 def test_the_threshold_decides():
     assert review("Your fever resolved.", ["4"], threshold=0.96).verdict == "supported"
     assert review("Your fever resolved.", ["4"], threshold=0.97).verdict == "unconfirmed"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ehrqa.answer.entailment import Entailment
+from ehrqa.answer.entailment import Entailment, Statement
 from ehrqa.answer.judging import Judge
 from ehrqa.answer.overlap import Overlap
 from ehrqa.answer.rules import Code, Doubt, Problem, mismatch, unseen
@@ -115,7 +115,7 @@ class Checker:
     def _problems(
         self, claims: Sequence[Claim], *, only_support: bool = False
     ) -> list[Problem | None]:
-        """Judge each by its own citations: by rule where one decides, else in one model call."""
+        """Judge each by its own citations: by rule where one decides, else by the model."""
         problems: list[Problem | None] = [None] * len(claims)
         undecided = {}
         for index, claim in enumerate(claims):
@@ -126,7 +126,9 @@ class Checker:
                 problems[index] = found = mismatch(*arguments) or unseen(*arguments)
                 # What a rule only doubts, the model may yet reject.
                 if not found or (isinstance(found, Doubt) and not (only_support or self._strict)):
-                    undecided[index] = (claim.text, cited)
+                    # The question may confirm the writer's own citation, but never moves one.
+                    question = "" if only_support else claim.question
+                    undecided[index] = Statement(claim.text, cited, question)
         objections = self._entailment.objections(list(undecided.values()))
         for index, objection in zip(undecided, objections, strict=True):
             rejects = objection and not isinstance(objection, Doubt)

@@ -17,7 +17,7 @@ _PARTS = re.compile(
 _SENTENCE_END = re.compile(r"[a-z]{3}\. [A-Z]")
 _ARROW = re.compile(rf"(?<![\d./])({NUMBER}(?: ?{UNIT})?)(?= ?(?:--?>|→))")
 # In "B12 188 L pg/mL", L is for low, and not for liters or left.
-_LAB_FLAG = re.compile(r"(?<=\d) \(?[HL]\)?(?= [A-Za-zµμ]{1,5}/| \(?\d{1,9}[\d.]{0,4} ?- ?\d| \|)")
+LAB_FLAG = re.compile(r"(?<=\d) \(?[HL]\)?(?= [A-Za-zµμ]{1,5}/| \(?\d{1,9}[\d.]{0,4} ?- ?\d| \|)")
 _FORMER = re.compile(r"\b(?:before|previous|prior|old|former|baseline|was)\b")
 _NEGATED = re.compile(r"\b(?:cannot|can't|won't)\b|n't\b|(?:(?<=\bdo)|(?<=\bdoes)|(?<=\bdid))nt\b")
 
@@ -76,7 +76,7 @@ def _passage(text: str, vocabulary: Vocabulary) -> Passage:
 
 
 def _plain(text: str, vocabulary: Vocabulary) -> str:
-    words = spelled_out(_ARROW.sub(r"from \1", _LAB_FLAG.sub("", text)), vocabulary).lower()
+    words = spelled_out(_ARROW.sub(r"from \1", LAB_FLAG.sub("", text)), vocabulary).lower()
     if is_spanish(text):
         return glossed(words)
     return _NEGATED.sub(lambda no: {"c": "can not", "w": "will not"}.get(no[0][0], " not"), words)
