@@ -15,6 +15,7 @@ from ehrqa.inputs.key import LabelledCase
 from ehrqa.records import Case
 
 _FOLDS = 6
+_NEAR_BEST = 0.05
 _NO_PROBE = [0.0] * 385
 _TRUST = 0.6  # in the question alone: our unanswerable ones share habits that real ones need not
 _SHORT_CHARTS = 4  # One message in so many is also put to a few sentences of its chart.
@@ -43,7 +44,7 @@ class Examples:
             held = patients[fold::_FOLDS]
             probe = self._probe([item for item in cases if item.case.patient_id not in held])
             self.apply(probe, [item.case for item in cases + short if item.case.patient_id in held])
-        first = fit_charts(cases + short, RankSettings())
+        first = fit_charts(cases + short, RankSettings(near_best=_NEAR_BEST))
         weights = first.draft_weights
         damped = first.model_copy(
             update={
