@@ -140,5 +140,6 @@ def with_two_real_engines(folder):
 
 @pytest.mark.slow
 @needs_vllm
+@pytest.mark.thorough
 def test_two_vllm_models_serve_side_by_side(tmp_path):
     assert in_new_process(with_two_real_engines, tmp_path) == ["It was stopped."] * 2

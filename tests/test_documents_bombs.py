@@ -140,6 +140,7 @@ BOMBS = {"too_large": TOO_LARGE, "unreadable_attachment": CORRUPT, "read": HARML
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 @pytest.mark.parametrize(("outcome", "name"), [(o, name) for o in BOMBS for name in BOMBS[o]])
+@pytest.mark.thorough
 def test_a_bomb_is_defused(outcome, name):
     child = subprocess.run(
         [sys.executable, "-c", CAPPED],

@@ -104,6 +104,7 @@ def load_in_own_process(model, tensor_parallel):
 
 @pytest.mark.slow
 @needs_vllm
+@pytest.mark.thorough
 def test_an_engine_process_that_fails_to_start_shows_its_root_cause(models):
     message = in_new_process(load_in_own_process, models / "truncated", 2)
     assert "SafetensorError" in message

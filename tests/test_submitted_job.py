@@ -135,6 +135,7 @@ def test_the_cluster_profile_from_raw_notes_to_checked_answers(head, tmp_path):
     assert set(Path("/dev/shm").glob("psm_*")) <= queues
 
 
+@pytest.mark.thorough
 def test_doctor_as_a_job_tells_a_broken_model_from_its_answers(head, tmp_path):
     classifier = {"model": str(write_reciter(tmp_path / "broken", "essential"))}
     done = head.submit(

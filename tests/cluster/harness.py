@@ -6,7 +6,7 @@ import sys
 
 import tomli_w
 
-from tests.support import ROOT, ehrqa, wait_until, write_xml
+from tests.support import ROOT, ehrqa, read_rows, wait_until, write_xml
 
 STORE_BYTES = 100 << 20
 MARKER = "zqxmarker"  # in every note and question, and never in a log
@@ -83,6 +83,7 @@ class Job:
         return json.loads(outcome.stdout) if outcome.code == 0 else None
 
     def export(self):
+        """The rows, without the id that each run folder has to itself."""
         outcome = ehrqa("export", self.out, "-o", self.folder / "answers.jsonl")
         assert outcome.code == 0, outcome.stderr
-        return list(map(json.loads, (self.folder / "answers.jsonl").read_text().splitlines()))
+        return [row | {"run_id": None} for row in read_rows(self.folder / "answers.jsonl")]

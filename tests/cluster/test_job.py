@@ -96,7 +96,12 @@ def test_a_change_redoes_only_what_depends_on_it(job):
 
 def test_the_real_checker_replaces_what_the_writer_made_up(job):
     job.write({"1": ["KEY: the dose was 5 mg.", "KEY: her knee was sore for a week or more."]})
-    job.run(check__enabled=True, answer__word_limit=10, answer__append_citations=False)
+    job.run(
+        check__enabled=True,
+        check__strict=True,
+        answer__word_limit=10,
+        answer__append_citations=False,
+    )
     [row] = job.export()
     [sentence] = row["sentences"]
     assert (sentence["text"], sentence["check"]) == ("KEY: the dose was 5 mg.", "replaced")
