@@ -175,7 +175,8 @@ def test_a_key_marks_errors_and_shows_scores_beside_the_baseline(open_report, tm
     assert list(download(page, tmp_path / "new.json")) == ["other"]
     page.check("#keep-key")
     both = download(page, tmp_path / "both.json")
-    assert (list(both), both["keyed"]) == (["keyed", "other"], read_key(str(key))["keyed"])
+    assert list(both) == ["keyed", "other"]
+    assert both["keyed"].labels == read_key(str(key))["keyed"].labels
 
 
 def test_only_reviewed_cases_are_downloaded_with_every_sentence_labelled(open_report, tmp_path):

@@ -1,6 +1,7 @@
 """Runs the real job, with the stand-in engine, on the test cluster."""
 
 import json
+import signal
 import subprocess
 import sys
 
@@ -22,6 +23,11 @@ def corpus(count, **extra):
     """`extra` adds a sentence to a case: c3="HOLD"."""
     names = (f"c{number}" for number in range(count))
     return {name: sentences(name, *filter(None, [extra.get(name)])) for name in names}
+
+
+def _hear_ctrl_c():
+    """A test suite in a shell's background would pass on its deafness."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 class Job:
@@ -55,7 +61,7 @@ class Job:
         """A driver of its own, which can be killed."""
         command = [sys.executable, "-m", "ehrqa", *map(str, self.arguments(*more, **settings))]
         output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-        self._drivers.append(subprocess.Popen(command, cwd=ROOT, **output))
+        self._drivers.append(subprocess.Popen(command, cwd=ROOT, preexec_fn=_hear_ctrl_c, **output))
         return self._drivers[-1]
 
     def stop(self):

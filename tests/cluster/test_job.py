@@ -99,6 +99,7 @@ def test_the_real_checker_replaces_what_the_writer_made_up(job):
     job.run(
         check__enabled=True,
         check__strict=True,
+        check__model="cross-encoder/nli-deberta-v3-small",
         answer__word_limit=10,
         answer__append_citations=False,
     )
