@@ -26,6 +26,7 @@ QuestionColumn = Literal[
     "note",
     "sentences",
     "proxy",
+    "message_id",
 ]
 NoteColumn = Literal["note_id", "patient_id", "text", "date", "type", "filed_at", "line", "path"]
 Role = Literal["classifier", "writer"]

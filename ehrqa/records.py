@@ -90,6 +90,9 @@ class Sentence(Record):
     disputed_by: str | None = None  # one that says otherwise, and is not known to be older or newer
     features: list[list[float]] | None = None  # for the chart ranker: a row for each question
     answers: list[int] = Field(default_factory=list)  # places in the case's `asks`
+    # For a reviewer: what the note says next to it, where the case lacks those sentences.
+    before: str | None = None
+    after: str | None = None
 
     @property
     def line(self) -> str:
@@ -161,6 +164,7 @@ class Case(Record):
     urgent_words: str | None = None  # the part of the message that made it urgent
     asks: list[str] = Field(default_factory=list)  # the message's questions
     unanswered: list[str] = Field(default_factory=list)
+    message_id: str | None = None  # of the FHIR Communication that a table's row stands for
 
     @property
     def asked(self) -> str:

@@ -7,12 +7,16 @@ from ehrqa.charts.currency import mark_outdated
 from ehrqa.charts.shortlist import shortlist
 from ehrqa.charts.splitting.escapes import unescaped
 from ehrqa.charts.splitting.sentences import Span, split_note
+from ehrqa.charts.surroundings import with_surroundings
 from ehrqa.config import Settings
 from ehrqa.inputs.limits import screen
 from ehrqa.inputs.note_text import with_cell
 from ehrqa.inputs.sources import Note, Question
 from ehrqa.reasons import Reason
 from ehrqa.records import Case, Caveat, Sentence, UnreadNote
+
+_FROM_THE_QUESTION = {"case_id", "question", "narrative", "patient_id", "failure", "sender"}
+_FROM_THE_QUESTION |= {"message_id"}
 
 
 class CaseBuilder:
@@ -27,8 +31,7 @@ class CaseBuilder:
         if isinstance(record, Case):
             case = record
         else:
-            fields = {"case_id", "question", "narrative", "patient_id", "failure", "sender"}
-            case = Case(**record.model_dump(include=fields))
+            case = Case(**record.model_dump(include=_FROM_THE_QUESTION))
             case.asked_at = record.asked_at.isoformat() if record.asked_at else None
             case.warnings = [Caveat.PROXY] if record.by_proxy else []
             if not case.failure and not only_question:
@@ -70,7 +73,7 @@ class CaseBuilder:
             kept = shortlist(query, sentences, budget, case.scored_line)
             # A sentence that a later one overrules is never left without it.
             ids = {id_ for s in kept for id_ in (s.id, s.outdated_by, s.disputed_by)}
-            case.sentences = [s.model_copy() for s in sentences if s.id in ids]
+            case.sentences = with_surroundings(sentences, ids)
 
     def _sentences(self, notes: Sequence[Note]) -> list[Sentence]:
         """Questions that see the same notes, one after another, share the work."""

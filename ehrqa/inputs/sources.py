@@ -51,6 +51,7 @@ class Question(Source):
     by_proxy: bool = False
     sender: str | None = None  # a FHIR RelatedPerson
     author: Person | None = None  # a sender who has no id, as far as the message describes them
+    message_id: str | None = None
 
 
 class Pointer(Record):

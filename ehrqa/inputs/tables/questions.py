@@ -15,7 +15,7 @@ from ehrqa.inputs.tables.rows import Row, read_rows, refuse_unread_patient_colum
 from ehrqa.reasons import Reason
 from ehrqa.storage import Location
 
-_USUAL = [field for field in get_args(QuestionColumn) if field != "proxy"]
+_USUAL = [field for field in get_args(QuestionColumn) if field not in ("proxy", "message_id")]
 _NO_PROXY = {"0", "f", "false", "n", "no", "patient", "pt", "self"}
 
 
@@ -63,6 +63,7 @@ def read_question(row: Row, settings: InputSettings) -> Question:
             sentences=row.get("sentences", as_sentences),
             failure=Reason.TOO_LARGE if is_too_large else None,
             by_proxy=row.get("proxy", partial(_is_proxy, patient_id=patient_id)),
+            message_id=row.get("message_id", as_id),
         )
     except BadValue as problem:
         failed = unreadable(row.file, row.number, f"{row.place}: {problem}", case_id, patient_id)
