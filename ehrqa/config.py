@@ -11,6 +11,8 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
+from ehrqa.access import Access
+
 Count = Annotated[int, Field(ge=1)]
 CountOrZero = Annotated[int, Field(ge=0)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -267,6 +269,7 @@ class RunSettings(Section):
     wait_seconds: Seconds = 1800
     stall_seconds: Seconds = 7200
     min_label_share: Share = 0.5  # 0 goes on with a classifier that ignores the labels
+    access: Access = Access.OWNER
 
 
 class Settings(Section):

@@ -7,7 +7,7 @@ import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path, PurePosixPath
@@ -16,6 +16,7 @@ from typing import Any, BinaryIO, Self, cast
 import pyarrow as pa
 from pyarrow import fs
 
+from ehrqa.access import USUAL_ACCESS, Access, make_folder, new_file
 from ehrqa.errors import InputError
 
 _WILDCARD = re.compile(r"[*?[]")
@@ -39,6 +40,7 @@ class Location:
     scheme: str  # empty for a local path
     path: str
     options: str = ""  # a URI's query, such as ?endpoint_override=...
+    access: Access = field(default_factory=USUAL_ACCESS.get, compare=False)  # to what it creates
 
     @classmethod
     def of(cls, where: str | os.PathLike[str]) -> Self:
@@ -58,7 +60,7 @@ class Location:
         return self._at(posixpath.join(self.path, name))
 
     def _at(self, path: str) -> Self:
-        return type(self)(self.scheme, path, self.options)
+        return type(self)(self.scheme, path, self.options, self.access)
 
     def beside(self, name: str) -> Self | None:
         """The file that a name in this file means, unless that lies outside this file's folder."""
@@ -160,8 +162,8 @@ class Location:
                 with self.file_system.open_output_stream(draft.path, compression=None) as stream:
                     yield cast(BinaryIO, stream)
             else:
-                Path(self.path).parent.mkdir(parents=True, exist_ok=True)
-                with Path(draft.path).open("wb") as file:
+                make_folder(Path(self.path).parent, self.access)
+                with new_file(Path(draft.path), self.access, replaces=Path(self.path)) as file:
                     yield file
                     file.flush()
                     os.fsync(file.fileno())

@@ -2,6 +2,7 @@
 
 import click
 
+from ehrqa.access import granting
 from ehrqa.cli.running import set_option
 from ehrqa.cli.score import alignscore_option, no_text_metrics_option, quickumls_option
 
@@ -36,8 +37,10 @@ def ablate(
     # One pass gives 200 votes for the price of one, from the same distribution.
     overrides = {"vote.method": "one-pass", "examples.shared": False} | parse_overrides(assignments)
     settings = load_settings(profile, overrides | {"examples.source": xml, "examples.key": key})
-    experiment = plan_experiment(xml, key, Location.of(out), settings)
+    with granting(settings.run.access):
+        folder = Location.of(out)
+    experiment = plan_experiment(xml, key, folder, settings)
     metrics = TextMetrics(alignscore, quickumls, skip=no_text_metrics)
     metrics.missing()  # A wrong checkpoint or index should fail before the models run.
     run_models(experiment)
-    click.echo(write_results(experiment, read_key(key), metrics, Location.of(out)))
+    click.echo(write_results(experiment, read_key(key), metrics, folder))

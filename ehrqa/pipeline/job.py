@@ -34,6 +34,7 @@ def run_job(
             raise InputError(f"--out is inside {given}, and would be read as input; move it")
     survey = survey_input(source, notes, settings, sample)
     fit_to_input(materials, survey, warn)
+    folder.grant(settings.run.access)
     with lock.hold(folder.root, say):
         begin_attempt(folder, survey, materials, say, settings)
         try:

@@ -1,6 +1,8 @@
 """Takes one shard through one stage, and commits it."""
 
+import os
 from dataclasses import dataclass
+from pathlib import Path
 from time import time
 
 from ehrqa.answer.writing import needs_writer
@@ -15,11 +17,24 @@ from ehrqa.stages.stage import Stage
 
 
 def check_visible(folder: RunFolder) -> None:
+    root = folder.root
+    if not root.scheme and _is_barred(root.path):
+        raise InputError(
+            f"a worker may not write in {root}, as it runs as another user. Put both users in one "
+            "group, and use a new --out with run.access=group"
+        )
     if not folder.manifest_file.is_file():
         raise InputError(
             f"a worker node cannot see {folder.root}. On a cluster, --out must be on s3://, gs:// "
             "or a file system that every node mounts"
         )
+
+
+def _is_barred(path: str) -> bool:
+    try:
+        return Path(path).exists() and not os.access(path, os.R_OK | os.W_OK | os.X_OK)
+    except PermissionError:
+        return True
 
 
 @dataclass(repr=False)

@@ -3,10 +3,12 @@
 import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import cached_property
 
 from pydantic import ValidationError
 
+from ehrqa.access import Access
 from ehrqa.config import Settings
 from ehrqa.errors import InputError
 from ehrqa.inputs.key import KeyCase, read_key
@@ -21,7 +23,14 @@ from ehrqa.storage import Location
 class RunFolder:
     def __init__(self, where: str | os.PathLike[str] | Location) -> None:
         self.root = where if isinstance(where, Location) else Location.of(where)
-        self.manifest_file = self.root / "manifest.json"
+
+    @property
+    def manifest_file(self) -> Location:
+        return self.root / "manifest.json"
+
+    def grant(self, access: Access) -> None:
+        """For what is created in it from now on."""
+        self.root = replace(self.root, access=access)
 
     def exists(self) -> bool:
         return not self.root.is_file() and self.manifest_file.is_file()

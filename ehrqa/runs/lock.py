@@ -1,14 +1,15 @@
 """One driver per run folder. A killed driver leaves nothing to remove by hand."""
 
+import fcntl
 import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
-import filelock
-
+from ehrqa.access import make_folder, new_file
 from ehrqa.errors import InputError
 from ehrqa.storage import Location
 
@@ -27,10 +28,18 @@ def is_live(root: Location) -> bool:
             beat.is_file and time.time() - beat.mtime_ns / 1e9 < BEAT_SECONDS * _MISSED_BEATS
         )
     try:
-        with filelock.FileLock(Path(root.path, ".lock"), timeout=0):
-            return False
-    except OSError as error:  # A folder that we may only read tells us nothing.
-        return isinstance(error, filelock.Timeout)
+        with Path(root.path, ".lock").open("rb") as file:
+            return not _take(file, fcntl.LOCK_SH)
+    except OSError:  # It was never locked, or we may not look.
+        return False
+
+
+def _take(file: BinaryIO, kind: int) -> bool:
+    try:
+        fcntl.flock(file, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
 def _refusal(root: Location) -> InputError:
@@ -40,20 +49,24 @@ def _refusal(root: Location) -> InputError:
 @contextmanager
 def _file_lock(root: Location) -> Iterator[None]:
     """The system releases this lock when its process ends, however that happens."""
-    Path(root.path).mkdir(mode=0o770, parents=True, exist_ok=True)
-    lock = filelock.FileLock(Path(root.path, ".lock"))
-    try:
-        lock.acquire(timeout=1)  # Long enough for `status` to look and let go.
-    except filelock.Timeout:
-        raise _refusal(root) from None
-    try:
+    make_folder(Path(root.path), root.access)
+    with suppress(FileExistsError):
+        new_file(Path(root.path, ".lock"), root.access).close()
+    with Path(root.path, ".lock").open("r+b") as file:
+        deadline = time.monotonic() + 1  # Long enough for `status` to look and let go.
+        while not _take(file, fcntl.LOCK_EX):
+            if time.monotonic() > deadline:
+                raise _refusal(root)
+            time.sleep(0.05)
         for leftover in Path(root.path).glob("**/.*.partial"):
             leftover.unlink()
         # Keeps patient text out of git, and out of what `ray job submit` uploads.
-        Path(root.path, ".gitignore").write_text("*\n")
-        yield
-    finally:
-        lock.release()
+        if not (root / ".gitignore").is_file():
+            (root / ".gitignore").write(b"*\n")
+        try:
+            yield
+        finally:
+            fcntl.flock(file, fcntl.LOCK_UN)  # A forked child would otherwise keep it.
 
 
 @contextmanager
