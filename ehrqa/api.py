@@ -36,7 +36,8 @@ class Run:
 
         folder = RunFolder(self.path)
         shards = map(read_shard, folder.shard_files())
-        return pa.concat_tables(answer_table(cases, folder.manifest.run_id) for cases in shards)
+        tables = [answer_table(cases, folder.manifest.run_id) for cases in shards]
+        return pa.concat_tables(tables or [answer_table([], "")])
 
     def to_dataset(self) -> "ray.data.Dataset":
         """The same rows as a lazy Ray Dataset, for runs that do not fit in memory."""
@@ -48,13 +49,16 @@ class Run:
         from ehrqa.runs.shards import read_shard
 
         folder = RunFolder(self.path)
-        files, run_id = folder.shard_files(), folder.manifest.run_id
+        # The workers check each shard's content as they read it.
+        files, run_id = folder.shard_files(whole=False), folder.manifest.run_id
 
         def read(batch: "pa.Table") -> "pa.Table":
             shards = (read_shard(files[number]) for number in batch["id"].to_pylist())
             return answer_table((case for cases in shards for case in cases), run_id)
 
         connect()
+        if not folder.manifest.cases:
+            return ray.data.from_arrow(answer_table([], run_id))
         shards = ray.data.range(len(files), override_num_blocks=len(files))
         return shards.map_batches(read, batch_size=None, batch_format="pyarrow")
 
@@ -95,6 +99,7 @@ def run(
     settings: Mapping[str, Any] | None = None,
     sample: int | None = None,
     retry_failed: bool = False,
+    skip: Where | Iterable[Where] | None = None,
 ) -> Run:
     """Do what `ehrqa run` does. `settings` has dotted keys, as `--set` does."""
     from ehrqa.pipeline.job import run_job
@@ -103,6 +108,7 @@ def run(
 
     if sample is not None and sample < 1:
         raise InputError("sample must be at least 1")
+    earlier = [skip] if isinstance(skip, str | os.PathLike) else skip or []
     run_job(
         os.fspath(source),
         RunFolder(out),
@@ -110,5 +116,6 @@ def run(
         notes=os.fspath(notes) if notes else None,
         sample=sample,
         retry_failed=retry_failed,
+        skip=[os.fspath(where) for where in earlier],
     )
     return Run(out)

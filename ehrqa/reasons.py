@@ -20,6 +20,7 @@ class Skip(StrEnum):
     OTHER_FILE = "other_file"
     UNKNOWN_FILE_TYPE = "unknown_file_type"
     EMPTY_FILE = "empty_file"
+    ALREADY_DONE = "already_done"
     # Each of these leaves a gap in a chart.
     NO_ID = "no_id"
     NO_PATIENT = "no_patient"

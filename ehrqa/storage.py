@@ -95,14 +95,19 @@ class Location:
     def is_folder(self) -> bool:
         return bool(self.info().type == fs.FileType.Directory)
 
-    def children(self, *, recursive: bool = False) -> list[Self]:
-        """The files in a folder, without hidden ones."""
+    def children(self, *, recursive: bool = False, hidden: bool = False) -> list[Self]:
+        """The files in a folder."""
         selector = fs.FileSelector(self.path, allow_not_found=True, recursive=recursive)
         return sorted(
             self._at(info.path)
             for info in self.file_system.get_file_info(selector)
-            if info.is_file and "/." not in info.path[len(self.path) :]
+            if info.is_file and (hidden or "/." not in info.path[len(self.path) :])
         )
+
+    def size(self) -> int:
+        """Of the files directly in a folder."""
+        selector = fs.FileSelector(self.path, allow_not_found=True)
+        return sum(info.size for info in self.file_system.get_file_info(selector) if info.is_file)
 
     def expand(self) -> list[Self]:
         """The files that a file, folder or glob names."""

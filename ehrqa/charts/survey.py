@@ -4,6 +4,7 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from ehrqa.charts.versions import newest
 from ehrqa.config import Settings
@@ -17,6 +18,12 @@ from ehrqa.records import Case
 from ehrqa.storage import Location
 
 _PROBLEMS_SHOWN = 5
+
+
+class EarlierRuns(Protocol):
+    def has_done(self, record: Case | Question) -> bool: ...
+
+    def has_failed(self, case_id: str) -> bool: ...
 
 
 @dataclass
@@ -34,7 +41,8 @@ class Survey:
     sampled: set[str] | None = None
     problems: list[str] = field(default_factory=list)  # of the first few unreadable rows
     people: list[Person] = field(default_factory=list)
-    passed_over: set[int] = field(default_factory=set)  # places of FHIR messages that do not count
+    passed_over: set[int] = field(default_factory=set)  # places of messages that do not count
+    failed_before: int = 0  # cases that failed in an earlier run
 
     @property
     def is_xml(self) -> bool:
@@ -58,14 +66,22 @@ class Survey:
         return digest([content_digests(files) for files in (self.files, self.note_files)])
 
 
-def survey_input(source: str, notes: str | None, settings: Settings, sample: int | None) -> Survey:
+def survey_input(
+    source: str,
+    notes: str | None,
+    settings: Settings,
+    sample: int | None,
+    earlier: EarlierRuns | None = None,
+) -> Survey:
     found = Location.of(source).expand()
     files = _question_files(found, source)
     survey = Survey(settings, files, find_notes(notes, settings.input) if notes else [], sample)
     if survey.is_xml and notes:
         raise InputError("ArchEHR-QA XML holds its own notes; leave out --notes")
     survey.skipped.update(Skip.OTHER_FILE for _ in range(len(found) - len(files)))
-    ids = _read_through(survey)
+    ids = _read_through(survey, earlier)
+    if not ids and earlier:  # a day with nothing new
+        return survey
     if not ids:
         raise InputError(f"{source} holds no {'<case> elements' if survey.is_xml else 'questions'}")
     if not (survey.has_sentences or survey.has_raw_text):
@@ -82,6 +98,7 @@ def survey_input(source: str, notes: str | None, settings: Settings, sample: int
     if sample:
         survey.sampled = set(heapq.nsmallest(sample, ids, lambda i: seed_for(settings.seed, i)))
     survey.cases = len(survey.sampled or ids)
+    survey.failed_before = sum(map(earlier.has_failed, survey.sampled or ids)) if earlier else 0
     return survey
 
 
@@ -97,9 +114,10 @@ def _question_files(found: list[Location], source: str) -> list[Location]:
     return [file for file in files if file.suffix == ".xml"] or files
 
 
-def _read_through(survey: Survey) -> set[str]:
+def _read_through(survey: Survey, earlier: EarlierRuns | None) -> set[str]:
     """Fills in the survey, and returns the ids of its cases."""
     ids: set[str] = set()
+    done: dict[int, str] = {}  # ids, by place
     copies: defaultdict[str, list[tuple[int, Question]]] = defaultdict(list)
     for place, (file, number, record) in enumerate(survey.read()):
         if isinstance(record, Skipped):
@@ -116,6 +134,8 @@ def _read_through(survey: Survey) -> set[str]:
             raise InputError(f"{file}: duplicate case id {which}; give each case its own")
         else:
             ids.add(record.case_id)
+        if earlier and earlier.has_done(record):
+            done[place] = record.case_id
         survey.has_sentences |= bool(record.sentences)
         if isinstance(record, Question) and not record.left_out:
             survey.messages += bool(record.narrative)
@@ -135,7 +155,11 @@ def _read_through(survey: Survey) -> set[str]:
         )
         survey.skipped.update([standing.left_out] if standing.left_out else [])
         ids.update([] if standing.left_out else [case_id])
-    return ids
+    # Of a FHIR message's copies, only the one that stands decides.
+    known = {case_id for place, case_id in done.items() if place not in survey.passed_over}
+    survey.passed_over.update(done)
+    survey.skipped.update(Skip.ALREADY_DONE for _ in known)
+    return ids - known
 
 
 def _outline(message: Question) -> Question:

@@ -20,6 +20,7 @@ _MODULES = {
     "status": "results",
     "export": "results",
     "report": "report",
+    "forget": "forget",
     "check": "check",
     "score": "score",
     "calibrate": "calibrate",

@@ -37,6 +37,12 @@ def _run_options(*, needs_out: bool) -> Callable[[Callable[..., None]], Callable
             "--sample", type=click.IntRange(1), metavar="N", help="Pilot on N seeded cases."
         ),
         click.option("--retry-failed", is_flag=True, help="Redo the cases that failed."),
+        click.option(
+            "--skip",
+            multiple=True,
+            metavar="RUN",
+            help="Leave out the messages that this earlier run finished or skipped; repeatable.",
+        ),
     ]
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
@@ -59,7 +65,8 @@ def run(source: str, out: str, assignments: tuple[str, ...], **options: Any) -> 
 
     summary = api.run(source, out, settings=parse_overrides(assignments), **options).summary()
     click.echo(format_summary(summary))
-    if summary["failed"] == summary["cases"]:
+    # A day on which only old failures fail again has nothing new.
+    if summary["failed"] == summary["cases"] > summary["failed_before"]:
         raise RunError("every case failed; the summary gives the reasons")
 
 
@@ -73,14 +80,20 @@ def plan(
     assignments: tuple[str, ...],
     sample: int | None,
     rates: str | None,
+    out: str | None,
+    skip: tuple[str, ...],
     **_: Any,
 ) -> None:
     """Check input and settings, and size the run, without a model."""
     from ehrqa.pipeline.plan import describe_plan
+    from ehrqa.pipeline.progress import warn
     from ehrqa.profiles import load_settings, parse_overrides
+    from ehrqa.runs.folder import RunFolder
+    from ehrqa.runs.history import recall
 
     settings = load_settings(profile, parse_overrides(assignments))
-    click.echo(describe_plan(source, notes, settings, sample, rates))
+    history = recall(RunFolder(out) if out and skip else None, skip, warn)
+    click.echo(describe_plan(source, notes, settings, sample, rates, history))
 
 
 @click.command()

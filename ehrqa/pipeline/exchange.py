@@ -3,10 +3,11 @@
 Unlike a shuffle in Ray's object store, it survives a dead node or driver.
 """
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pyarrow as pa
 
@@ -21,12 +22,14 @@ _FILE_BYTES = 128 << 20
 @dataclass(frozen=True)
 class InFiles:
     folder: Location
+    sent: dict[str, str] = field(default_factory=dict)  # checksums, by name in the folder
 
     @contextmanager
     def sending(self, channel: str, sender: str) -> Iterator[Send]:
         scatter = _Scatter(self.folder / channel, sender)
         yield scatter.add
         scatter.flush()
+        self.sent.update({f"{channel}/{name}": one for name, one in scatter.checksums.items()})
 
     def receive(self, channel: str, part: int, kind: type[R]) -> Iterator[R]:
         for file in (self.folder / channel).children():
@@ -42,7 +45,8 @@ class _Scatter:
     def __init__(self, folder: Location, name: str) -> None:
         self._folder, self._name = folder, name
         self._rows: defaultdict[int, list[str]] = defaultdict(list)
-        self._bytes = self._files = 0
+        self._bytes = 0
+        self.checksums: dict[str, str] = {}
 
     def add(self, bucket: int, record: Record) -> None:
         row = record.model_dump_json(exclude_defaults=True)
@@ -59,7 +63,6 @@ class _Scatter:
         with pa.ipc.new_file(buffer, _SCHEMA, options=options) as writer:
             for bucket in range(max(self._rows) + 1):
                 writer.write_batch(pa.record_batch([self._rows.pop(bucket, [])], _SCHEMA))
-        (self._folder / f"{self._name}-{self._files:05}.arrow").write(
-            buffer.getvalue().to_pybytes()
-        )
-        self._bytes, self._files = 0, self._files + 1
+        name, data = f"{self._name}-{len(self.checksums):05}.arrow", buffer.getvalue().to_pybytes()
+        (self._folder / name).write(data)
+        self._bytes, self.checksums[name] = 0, hashlib.sha256(data).hexdigest()

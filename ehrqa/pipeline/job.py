@@ -1,5 +1,6 @@
 """The whole job: check everything, then take the run folder through each phase."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -11,6 +12,9 @@ from ehrqa.pipeline.progress import say, warn
 from ehrqa.runs import lock
 from ehrqa.runs.attempts import begin_attempt
 from ehrqa.runs.folder import RunFolder
+from ehrqa.runs.forgetting import erase
+from ehrqa.runs.health import clear_damage
+from ehrqa.runs.history import recall
 from ehrqa.runs.manifest import PHASES
 from ehrqa.runs.materials import fit_to_input, load_materials
 from ehrqa.stages.materials import Materials
@@ -25,26 +29,47 @@ def run_job(
     notes: str | None = None,
     sample: int | None = None,
     retry_failed: bool = False,
+    skip: Sequence[str] = (),
 ) -> None:
     materials = load_materials(settings, warn)
-    if not folder.exists() and (folder.root.is_file() or folder.root.children(recursive=True)):
-        raise InputError(f"{folder.root} holds other files; give --out a new or empty folder")
+    if not folder.exists() and (folder.root.is_file() or _holds_files(folder)):
+        raise InputError(
+            f"{folder.root} holds other files, and no manifest.json of a run; give --out a new or "
+            "empty folder"
+        )
     for given in filter(None, [source, notes]):
         if str(folder.root).startswith(f"{Location.of(given)}/"):
             raise InputError(f"--out is inside {given}, and would be read as input; move it")
-    survey = survey_input(source, notes, settings, sample)
+    history = recall(folder, skip, warn)
+    survey = survey_input(source, notes, settings, sample, history)
     fit_to_input(materials, survey, warn)
     folder.grant(settings.run.access)
     with lock.hold(folder.root, say):
-        begin_attempt(folder, survey, materials, say, settings)
+        folder.reload()
+        if folder.exists() and folder.manifest.forgotten.pending:
+            say("Finishing the `ehrqa forget` that was interrupted.")
+            erase(folder)
+        begin_attempt(folder, survey, materials, say, settings, history)
+        del history  # It grows with every night.
+        if not survey.cases:
+            folder.update(shards=[], skipped=dict(survey.skipped), finished=list(PHASES))
         try:
-            with collecting_seldom():
-                _run_phases(folder, survey, materials, retry_failed)
+            is_damaged = clear_damage(folder, say)
+            is_done = not is_damaged and set(folder.manifest.finished) == set(PHASES)
+            if not is_done or (retry_failed and folder.manifest.cases):
+                with collecting_seldom():
+                    _run_phases(folder, survey, materials, retry_failed)
+            folder.all_counts("answer")  # A shard may have been lost meanwhile.
         except BaseException as error:
             why = "interrupted" if isinstance(error, KeyboardInterrupt) else describe(error)
             with suppress(OSError):  # The disk may be what failed.
-                folder.save(folder.manifest.model_copy(update={"error": why}))
+                folder.update(error=why)
             raise
+
+
+def _holds_files(folder: RunFolder) -> bool:
+    """A kill may have come between the first two writes."""
+    return any(file != folder.history_file for file in folder.root.children(recursive=True))
 
 
 def _run_phases(
@@ -59,7 +84,7 @@ def _run_phases(
 
     with cluster.ray_session() as cannot_grow:
         cluster.on_other_nodes(partial(check_visible, folder))
-        if sum(counts.cases for counts in folder.counts("vote").values()) < survey.cases:
+        if sum(counts.cases for counts in folder.counts("vote").values()) < folder.manifest.cases:
             check_before_voting(materials.settings, cannot_grow=cannot_grow)
         prepare(survey, folder)
         for phase in PHASES[1:]:

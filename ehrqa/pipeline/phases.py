@@ -15,7 +15,7 @@ from ehrqa.pipeline.shard_task import ShardTask, check_visible
 from ehrqa.reasons import Reason
 from ehrqa.runs.counts import Counts
 from ehrqa.runs.folder import RunFolder
-from ehrqa.runs.manifest import Phase
+from ehrqa.runs.manifest import Manifest, Phase
 from ehrqa.stages.materials import Materials
 from ehrqa.stages.stage import Stage
 from ehrqa.stages.steps import quote_stage, select_stage, write_stage
@@ -36,7 +36,7 @@ class _Step:
 
 def run_phase(phase: Phase, folder: RunFolder, materials: Materials, retry_failed: bool) -> None:
     settings = materials.settings
-    before = folder.counts(folder.manifest.before(phase))
+    before = folder.all_counts(folder.manifest.before(phase))
     finished = {
         shard: counts
         for shard, counts in folder.counts(phase).items()
@@ -57,10 +57,10 @@ def run_phase(phase: Phase, folder: RunFolder, materials: Materials, retry_faile
             ),
         ]
 
-    total = folder.manifest.cases
-    _check_budget(sum(counts.failed for counts in before.values()), total, settings.run)
+    manifest, total = folder.manifest, folder.manifest.cases
+    _check_budget(sum(counts.failed for counts in before.values()), manifest, settings.run)
     so_far = Counts.total(finished.values())
-    _check_budget(so_far.failed, total, settings.run)
+    _check_budget(so_far.failed, manifest, settings.run)
     # A run that has gone past its votes was let through once.
     watch_labels = phase == "vote" and not folder.finished_shards("select")
     if watch_labels:
@@ -89,7 +89,8 @@ def run_phase(phase: Phase, folder: RunFolder, materials: Materials, retry_faile
                     so_far = Counts.total([so_far, counts])
                     if watch_labels:
                         _check_labels(so_far, settings.run)
-                    _check_budget(so_far.failed, total, settings.run)
+                    _check_budget(so_far.failed, manifest, settings.run)
+    folder.finish(phase)
 
 
 def _actors(model: ModelSettings, shape: Shape, phase: Phase, shard_size: int) -> Actors:
@@ -117,8 +118,10 @@ def _build(
         raise
 
 
-def _check_budget(failed: int, total: int, run: RunSettings) -> None:
-    if failed > max(run.errors_allowed, run.error_budget * total):
+def _check_budget(failed: int, manifest: Manifest, run: RunSettings) -> None:
+    """Messages that fail night after night pile up, and must not stop the new ones."""
+    total = manifest.cases
+    if failed - manifest.failed_before > max(run.errors_allowed, run.error_budget * total):
         raise RunError(
             f"stopped early: {failed:,} of {total:,} cases failed, which is past the error budget. "
             "`ehrqa status` gives the reasons. Raise run.error_budget, or mend the cause: then use "

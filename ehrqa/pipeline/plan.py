@@ -9,14 +9,14 @@ from ehrqa.answer.writing import Writer, needs_writer
 from ehrqa.charts.builder import CaseBuilder
 from ehrqa.charts.funnel import Funnel
 from ehrqa.charts.join import join_in_memory
-from ehrqa.charts.survey import Survey, survey_input
+from ehrqa.charts.survey import EarlierRuns, Survey, survey_input
 from ehrqa.config import EngineKind, ModelSettings, Settings
 from ehrqa.errors import InputError
 from ehrqa.evidence.voting import vote_requests
 from ehrqa.inputs.files import NoteFiles
 from ehrqa.inputs.sources import Question
 from ehrqa.pipeline.progress import warn
-from ehrqa.reasons import CURES
+from ehrqa.reasons import CURES, Skip
 from ehrqa.records import Case
 from ehrqa.runs.materials import fit_to_input, load_materials
 from ehrqa.stages.materials import Materials
@@ -29,11 +29,18 @@ _ASSUMED_TFLOPS = 150
 
 
 def describe_plan(
-    source: str, notes: str | None, settings: Settings, sample: int | None, rates: str | None
+    source: str,
+    notes: str | None,
+    settings: Settings,
+    sample: int | None,
+    rates: str | None,
+    earlier: EarlierRuns | None = None,
 ) -> str:
     materials = load_materials(settings, warn)
-    survey = survey_input(source, notes, settings, sample)
+    survey = survey_input(source, notes, settings, sample, earlier)
     fit_to_input(materials, survey, warn)
+    if not survey.cases:
+        return _table([("Cases", "0: nothing is new"), *_skipped(survey.skipped)])
     cases, funnel = _cases(survey)
     measured = _measure(cases, materials)
     scale = survey.cases / measured["cases"]
@@ -59,7 +66,15 @@ def describe_plan(
     rows += [("GPUs", f"{gpus} needed" if gpus else "none needed")]
     if gpus:
         rows += [("GPU hours", _from_rates(total, rates) if rates else _projected(total, settings))]
+    return _table(rows)
+
+
+def _table(rows: list[tuple[str, str]]) -> str:
     return "\n".join(f"{name:<12}{text}" for name, text in rows)
+
+
+def _skipped(counts: Counter[Skip]) -> list[tuple[str, str]]:
+    return [("Skipped", f"{count:,} {why}") for why, count in counts.most_common()]
 
 
 def _cases(survey: Survey) -> tuple[Iterable[Case], Funnel]:
@@ -72,8 +87,7 @@ def _cases(survey: Survey) -> tuple[Iterable[Case], Funnel]:
 
 
 def _notes(funnel: Funnel, survey: Survey, gaps: int) -> list[tuple[str, str]]:
-    skipped = (survey.skipped + funnel.skipped).most_common()
-    rows = [("Skipped", f"{count:,} {why}") for why, count in skipped]
+    rows = _skipped(survey.skipped + funnel.skipped)
     if not survey.has_raw_text:
         return rows
     whose = (

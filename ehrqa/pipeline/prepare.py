@@ -1,25 +1,26 @@
 """The prepare phase: from the input to shards of whole cases."""
 
-import json
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from math import ceil
 
 from ehrqa.charts.builder import CaseBuilder
 from ehrqa.charts.funnel import Funnel
+from ehrqa.charts.identity import question_key
 from ehrqa.charts.join import Join, Step
 from ehrqa.charts.survey import Survey
+from ehrqa.errors import RunError
 from ehrqa.inputs import documents
 from ehrqa.inputs.files import NoteFiles
 from ehrqa.inputs.sources import Question
 from ehrqa.pipeline.cluster import Shape, wait_for
-from ehrqa.pipeline.exchange import InFiles
-from ehrqa.pipeline.pool import map_items
 from ehrqa.pipeline.progress import Progress, say, warn
+from ehrqa.pipeline.staging import Done, Staging
 from ehrqa.records import Case
 from ehrqa.runs.folder import RunFolder
-from ehrqa.runs.shards import write_shard
+from ehrqa.runs.prepared import read_prepared, write_prepared
+from ehrqa.runs.seal import Damaged
 from ehrqa.storage import Location
 
 _MAX_BUCKETS = 4096
@@ -27,80 +28,109 @@ _SMALL_FILES_PER_TASK = 2000
 
 
 def prepare(survey: Survey, folder: RunFolder) -> None:
-    """Write the shards unless they are there, and name them in the manifest."""
-    marker = folder.phase_folder("prepare") / "done.json"
-    if not marker.is_file():
-        funnel = _join(survey, folder) if survey.has_raw_text else _copy(survey, folder)
-        skipped = survey.skipped + funnel.skipped
-        done = {"shards": folder.finished_shards("prepare"), "skipped": skipped}
-        marker.write(json.dumps(done).encode())
-    for fingerprint in folder.manifest.shard_sizes:  # Attempts with other settings staged too.
-        (folder.root / "prepare" / fingerprint / "staging").delete()
-    folder.save(folder.manifest.model_copy(update=marker.read_json()))
+    """Write the shards that are not there, and name them all in the manifest."""
+    shards, skipped = folder.manifest.shards, folder.manifest.skipped
+    with suppress(Damaged):
+        earlier = read_prepared(folder)
+        shards, skipped = earlier.shards, earlier.skipped
+    lost = set(shards or []) - set(folder.finished_shards("prepare"))
+    if shards is None or lost:
+        done = _join(survey, folder, lost) if survey.has_raw_text else _copy(survey, folder)
+        if shards is None:
+            shards = sorted(done.shards)
+            skipped = {str(why): n for why, n in (survey.skipped + done.funnel.skipped).items()}
+    write_prepared(folder, shards, skipped)
+    folder.clear_staging()
+    found, forgotten = folder.counts("prepare"), folder.manifest.forgotten
+    if not found.keys() >= set(shards):
+        raise RunError(f"a shard in {folder.phase_folder('prepare')} was lost; repeat the command")
+    cases = survey.cases
+    if forgotten:  # Only the join can tell whose a message is that names nothing but a note.
+        cases = sum(found[shard].cases for shard in shards)
+        forgotten = forgotten.model_copy(update={"cases": survey.cases - cases})
+    folder.update(shards=shards, skipped=skipped, cases=cases, forgotten=forgotten)
+    folder.finish("prepare")
 
 
-def _commit(folder: RunFolder, prefix: str, cases: Iterable[Case]) -> Iterator[int]:
-    """Write cases as shards, and yield the size of each."""
-    stream, number = iter(cases), 0
+def _commit(folder: RunFolder, prefix: str, cases: Iterable[Case]) -> Iterator[tuple[str, int]]:
+    """Write cases as shards, and yield the name and size of each."""
+    stream, number, is_gone = iter(cases), 0, folder.manifest.forgotten.has_case
     while shard := list(islice(stream, folder.manifest.shard_size)):
-        file = folder.shard_file("prepare", f"{prefix}{number:06}")
-        if not file.is_file():
-            write_shard(file, shard)
+        name = f"{prefix}{number:06}"
+        if not folder.shard_file("prepare", name).is_file():
+            # Forgotten cases go only now, so that no other case moves to another shard.
+            folder.commit(
+                "prepare", name, [c for c in shard if not is_gone(c.case_id, c.patient_id)]
+            )
         number += 1
-        yield len(shard)
+        yield name, len(shard)
 
 
-def _copy(survey: Survey, folder: RunFolder) -> Funnel:
+def _copy(survey: Survey, folder: RunFolder) -> Done:
     """Sentences are given, so the driver streams them, and workers need not see the input."""
-    builder = CaseBuilder(survey.settings)
+    builder, done = CaseBuilder(survey.settings), Done(funnel=Funnel())
     with Progress("prepare", survey.cases) as progress:
-        for size in _commit(folder, "", map(builder.build, survey.records())):
+        for name, size in _commit(folder, "", map(builder.build, survey.records())):
+            done.shards.append(name)
             progress.advance(size)
-    return Funnel()
+    return done
 
 
-def _join(survey: Survey, folder: RunFolder) -> Funnel:
-    settings, staging = survey.settings, folder.phase_folder("prepare") / "staging"
+def _join(survey: Survey, folder: RunFolder, lost: set[str]) -> Done:
+    """Given `lost` shards, it makes only their buckets."""
+    settings, place = survey.settings, folder.phase_folder("prepare") / "staging"
+    if lost:  # What is staged for some buckets must not pass for what others need.
+        (place := place / "lost").delete()
+    staging = Staging(folder, place)
     groups = [NoteFiles(files, settings.input) for files in _group(survey.note_files)]
-    join = Join(settings, groups, InFiles(staging))
-    questions = (record for record in survey.records() if isinstance(record, Question))
-    per_bucket = max(folder.manifest.shard_size, ceil(survey.cases / _MAX_BUCKETS))
-    buckets = join.stage(questions, survey.people, per_bucket)
+    join = Join(settings, groups, staging.exchange())
+    buckets = _stage(join, survey, folder, {int(shard.partition("-")[0]) for shard in lost})
     wait_for(Shape(), "the prepare phase", settings.run.wait_seconds, say)
 
     def each(step: Step, parts: range) -> Funnel:
-        with Progress(step.__name__, len(parts), unit="parts") as progress:
-            return _as_tasks(join, step, parts, staging, progress)
+        with Progress(name := step.__name__, len(parts), unit="parts") as progress:
+            funnel = Funnel()
+            for done in staging.run(join, name, lambda *a: Done(funnel=step(*a)), parts):
+                funnel += done.funnel
+                progress.advance(1)
+            return funnel
 
-    def build(join: Join, bucket: int) -> Funnel:
-        sum(_commit(folder, f"{bucket:04}-", join.build(bucket, funnel := Funnel())))
-        return funnel
+    def build(join: Join, bucket: int) -> Done:
+        shards = dict(_commit(folder, f"{bucket:04}-", join.build(bucket, funnel := Funnel())))
+        return Done(funnel=funnel, shards=list(shards))
 
-    funnel = join.gather(each)
-    if join.owners_known and funnel.unowned:
-        warn(f"{funnel.unowned:,} notes name no patient, so only a note_id can reach them")
+    total = Done(funnel=join.gather(each))
+    if join.owners_known and (unowned := total.funnel.unowned):
+        warn(f"{unowned:,} notes name no patient, so only a note_id can reach them")
     join.groups = []  # Large, and no longer needed.
-    with Progress("prepare", survey.cases) as progress:
-        return funnel + _as_tasks(join, build, buckets, staging, progress)
-
-
-def _as_tasks(
-    join: Join, step: Step, parts: Sequence[int], staging: Location, progress: Progress
-) -> Funnel:
-    """Run a step for each part as a Ray task, unless an earlier attempt finished it."""
-
-    def once(part: str) -> Funnel:
-        marker = staging / "done" / f"{step.__name__}-{part}.json"
-        if not marker.is_file():
-            marker.write(step(join, int(part)).model_dump_json().encode())
-        return Funnel.model_validate(marker.read_json())
-
-    total = Funnel()
-    with closing(map_items(list(map(str, parts)), lambda: once, join.settings.run)) as results:
-        for funnel in results:
-            total += funnel
-            progress.advance(funnel.cases or 1)
+    size, unit = (len(buckets), "parts") if lost else (survey.cases, "cases")
+    with Progress("prepare", size, unit=unit) as progress:
+        for done in staging.run(join, "build", build, buckets):
+            progress.advance(1 if lost else done.funnel.cases)
+            total.funnel += done.funnel
+            total.shards += done.shards
     return total
+
+
+def _stage(join: Join, survey: Survey, folder: RunFolder, only: set[int]) -> list[int]:
+    """Every question takes its place, so the buckets are the same on each attempt."""
+    forgotten, needed = folder.manifest.forgotten, set()
+
+    def questions() -> Iterator[Question]:
+        for record in (record for record in survey.records() if isinstance(record, Question)):
+            if forgotten and not forgotten.has_case(record.case_id, record.patient_id):
+                needed.update([question_key(record), record.sender])
+            yield record
+
+    size = max(folder.manifest.shard_size, ceil(survey.cases / _MAX_BUCKETS))
+    buckets = join.stage(questions(), survey.people, size)
+    # No notes are fetched for the rest. Their keys stay, as those give a misfiled note away.
+    for key, own in join.buckets.items():
+        if forgotten and key not in needed:
+            own.clear()
+        elif only:
+            own &= only
+    return [bucket for bucket in buckets if not only or bucket in only]
 
 
 def _group(files: list[Location]) -> list[list[Location]]:

@@ -12,7 +12,7 @@ from ehrqa.runs.attempts import keep_votes
 from ehrqa.runs.counts import Counts
 from ehrqa.runs.folder import RunFolder
 from ehrqa.runs.manifest import Phase
-from ehrqa.runs.shards import read_counts, read_shard, write_shard
+from ehrqa.runs.shards import read_counts, read_shard
 from ehrqa.stages.stage import Stage
 
 
@@ -60,11 +60,11 @@ class ShardTask:
             redone = iter(self.stage(failed, counts))
             cases = [next(redone) if old.failure else old for old in earlier]
         else:
-            cases = self.stage(cases, counts)
+            cases = self.stage(cases, counts) if cases else []  # All may have been forgotten.
             counts.finished_ms = _now()  # Rates describe the first attempt.
         if self.phase == "select":
             counts.need_writer = sum(needs_writer(case, self.settings) for case in cases)
-        return write_shard(target, cases, counts)
+        return self.folder.commit(self.phase, shard, cases, counts)
 
 
 def _now() -> int:

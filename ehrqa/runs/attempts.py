@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 from ehrqa.charts.survey import Survey
 from ehrqa.config import Settings
@@ -14,8 +15,10 @@ from ehrqa.inputs.files import documents_digest
 from ehrqa.records import Case
 from ehrqa.runs.fingerprints import Source, fingerprint_chain, logic_versions, vote_fingerprint
 from ehrqa.runs.folder import RunFolder
+from ehrqa.runs.history import History
 from ehrqa.runs.manifest import Manifest
-from ehrqa.runs.shards import read_shard
+from ehrqa.runs.marks import Forgotten
+from ehrqa.runs.seal import Damaged
 from ehrqa.stages.materials import Materials
 from ehrqa.version import VERSION
 
@@ -28,36 +31,44 @@ def begin_attempt(
     materials: Materials,
     say: Callable[[str], None],
     given: Settings | None = None,
+    history: History | None = None,
 ) -> None:
     """Saves the manifest, and pins the models in `materials`. It records the `given` settings."""
     documents = survey.note_files and documents_digest(survey.note_files, survey.settings.input)
     source = Source(survey.digest(), survey.is_xml, survey.sample, documents or "")
+    history = history or History()
     fresh = Manifest(settings={}, chain={}, input_digest=source.digest, run_id=uuid.uuid4().hex)
+    fresh.earlier = history.earlier
     earlier = folder.manifest if folder.exists() else fresh
     if earlier.input_digest != source.digest:
         raise InputError(
             f"the input has changed since {folder.root} was started; give it a new --out"
         )
-    settings = materials.settings
-    materials.settings, revisions = pin_models(settings, earlier.models)
+    if earlier.earlier != history.earlier:
+        raise InputError(f"another run has just begun {folder.root}; repeat the command")
+    settings, revisions = materials.settings, earlier.models
+    if survey.cases:  # With nothing to do, it needs neither a model nor its hub.
+        materials.settings, revisions = pin_models(settings, earlier.models)
     chain = fingerprint_chain(materials, source)
     # Small input gets small shards, so that every actor has work. Once chosen, the size stays.
     replicas = max(settings.classifier.replicas, settings.writer.replicas)
     size = min(settings.run.shard_size, max(1, survey.cases // max(_MIN_SHARDS, 4 * replicas)))
-    if earlier.cases == survey.cases:  # Then each shard holds the same cases as before.
+    is_same = earlier is not fresh and earlier.cases + earlier.forgotten.cases == survey.cases
+    if is_same:  # Then each shard holds the same cases as before.
         size = earlier.shard_size
     # Ranking again costs little, and depends on more of a case than votes do.
-    is_alike = earlier.cases == survey.cases and not settings.ranks_charts
+    is_alike = is_same and not settings.ranks_charts
     voting = vote_fingerprint("", materials, source, routed=False)
     # Format 1 did not record how it voted, but its fingerprint can be worked out again.
     derived = [vote_fingerprint(p, materials, source, routed=False) for p in earlier.shard_sizes]
     recorded = [name for name, how in earlier.votings.items() if how == voting]
     alike = dict.fromkeys(derived + recorded if is_alike else [])
+    forgotten = _forgotten(earlier, survey)
     manifest = Manifest(
         settings=(given or settings).model_dump(mode="json"),
         chain=chain,
         input_digest=source.digest,
-        cases=survey.cases,
+        cases=survey.cases - forgotten.cases,
         shard_sizes={chain["prepare"]: size} | earlier.shard_sizes,
         prompts={name: digest(text) for name, text in sorted(materials.templates.items())},
         models=earlier.models | revisions,
@@ -65,7 +76,10 @@ def begin_attempt(
         example_cases=materials.example_cases,
         run_id=earlier.run_id,
         logic=logic_versions(settings, source),
-        unkeyed=earlier.chain["prepare"] if earlier.format_version == 1 else earlier.unkeyed,
+        unkeyed=earlier.format_1_prepare,
+        earlier=history.earlier,
+        failed_before=survey.failed_before,
+        forgotten=forgotten,
         votings=earlier.votings | {chain["vote"]: voting},
         reusable_votes=[
             name
@@ -73,14 +87,30 @@ def begin_attempt(
             if name != chain["vote"] and (folder.root / "vote" / name).is_folder()
         ],
     )
+    if earlier.chain.get("prepare") == chain["prepare"] and earlier.shards is not None:
+        manifest.shards, manifest.skipped = earlier.shards, earlier.skipped
+        manifest.cases, forgotten.cases = earlier.cases, earlier.forgotten.cases
+        manifest.finished = [p for p in folder.complete_phases() if earlier.chain[p] == chain[p]]
     for line in _redone(folder, earlier, manifest):
         say(line)
-    folder.save(manifest)
+    history.keep_in(folder)
+    folder.save(manifest.without_forgotten_examples())
+
+
+def _forgotten(earlier: Manifest, survey: Survey) -> Forgotten:
+    """The input may hold messages of a forgotten patient that the folder never did."""
+    forgotten = earlier.forgotten.model_copy(update={"cases": 0}, deep=True)
+    for record in survey.records() if forgotten else ():
+        if forgotten.has_case(record.case_id, record.patient_id):
+            forgotten.add_case(record, earlier.salt)
+            forgotten.cases += 1
+    return forgotten
 
 
 def _redone(folder: RunFolder, earlier: Manifest, now: Manifest) -> Iterator[str]:
     for phase in earlier.phases:
-        if earlier.chain[phase] != now.chain[phase] and folder.finished_shards(phase):
+        was_begun = phase in earlier.finished or folder.finished_shards(phase)
+        if earlier.chain[phase] != now.chain[phase] and was_begun:
             is_new = earlier.logic.get(phase, 1) != now.logic[phase]
             why = "this release does it differently" if is_new else "what it depends on has changed"
             yield f"Redoing the {phase} phase and any after it, as {why}."
@@ -93,7 +123,9 @@ def keep_votes(folder: RunFolder, shard: str, cases: list[Case]) -> None:
     """Give each case the votes of an earlier attempt that asked the same of the same sentences."""
     for fingerprint in folder.manifest.reusable_votes:
         file = folder.root / "vote" / fingerprint / f"{shard}.parquet"
-        voted = {_ballot(c): c for c in read_shard(file) if not c.failure} if file.is_file() else {}
+        voted = {}
+        with suppress(Damaged):  # Then they are cast again.
+            voted = {_ballot(case): case for case in folder.open(file).cases() if not case.failure}
         for case in cases:
             if not case.is_scored and (old := voted.get(_ballot(case))):
                 case.rewritten_question, case.asks = old.rewritten_question, old.asks

@@ -1,12 +1,10 @@
 """The run folder: a manifest, and each phase's shards under that phase's fingerprint."""
 
 import os
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-
-from pydantic import ValidationError
+from typing import Any
 
 from ehrqa.access import Access
 from ehrqa.config import Settings
@@ -15,9 +13,13 @@ from ehrqa.inputs.key import KeyCase, read_key
 from ehrqa.profiles import stored_settings
 from ehrqa.records import Case
 from ehrqa.runs.counts import Counts
-from ehrqa.runs.manifest import FORMAT_VERSION, Manifest, Phase
-from ehrqa.runs.shards import read_counts, read_shard
+from ehrqa.runs.keys import add_digests
+from ehrqa.runs.manifest import Manifest, Phase, bad_manifest, read_manifest
+from ehrqa.runs.seal import Damaged, Fault
+from ehrqa.runs.shards import Shard, each_shard, open_shard, read_shard, write_shard
 from ehrqa.storage import Location
+
+HALF_FORGOTTEN = "`ehrqa forget` has not finished; repeat it"
 
 
 class RunFolder:
@@ -27,6 +29,10 @@ class RunFolder:
     @property
     def manifest_file(self) -> Location:
         return self.root / "manifest.json"
+
+    @property
+    def history_file(self) -> Location:
+        return self.root / "earlier.json"
 
     def grant(self, access: Access) -> None:
         """For what is created in it from now on."""
@@ -39,21 +45,32 @@ class RunFolder:
     def manifest(self) -> Manifest:
         if not self.exists():
             raise InputError(f"{self.root} is not a run folder: give the --out of `ehrqa run`")
-        stored = self.manifest_file.read_json()
-        if isinstance(stored, dict) and stored.get("format_version", 0) > FORMAT_VERSION:
-            raise InputError(f"{self.root} was written by a newer ehrqa; upgrade to read it")
-        try:
-            return Manifest.model_validate(stored)
-        except ValidationError:
-            raise InputError(f"{self.manifest_file} is not an ehrqa manifest") from None
+        return read_manifest(self.manifest_file)
 
     @property
     def settings(self) -> Settings:
-        return stored_settings(self.manifest.settings)
+        try:
+            return stored_settings(self.manifest.settings)
+        except ValueError:
+            raise bad_manifest(self.manifest_file) from None
 
     def save(self, manifest: Manifest) -> None:
         self.manifest_file.write(manifest.model_dump_json(indent=1).encode())
         self.manifest = manifest
+
+    def update(self, **changes: Any) -> None:
+        self.save(self.manifest.model_copy(update=changes))
+
+    def finish(self, phase: Phase) -> None:
+        """From now on, a shard that it lacks was lost."""
+        self.update(finished=list(dict.fromkeys([*self.manifest.finished, phase])))
+
+    def reload(self) -> None:
+        """What was read before the lock was taken may be stale."""
+        vars(self).pop("manifest", None)
+
+    def name_of(self, file: Location) -> str:
+        return file.path.removeprefix(f"{self.root.path}/")
 
     def phase_folder(self, phase: Phase) -> Location:
         return self.root / phase / self.manifest.chain[phase]
@@ -65,30 +82,92 @@ class RunFolder:
         files = self.phase_folder(phase).children() if phase in self.manifest.chain else []
         return [file.name.removesuffix(".parquet") for file in files if file.suffix == ".parquet"]
 
+    def clear_staging(self) -> None:
+        for fingerprint in self.manifest.shard_sizes:  # Attempts with other settings staged too.
+            (self.root / "prepare" / fingerprint / "staging").delete()
+
+    def complete_phases(self) -> list[Phase]:
+        """Those that once had every shard."""
+        manifest = self.manifest
+        if manifest.shards is None or manifest.format_version > 1:
+            return manifest.finished
+        # Format 1 did not record that, but a phase begins only when the one before has ended.
+        begun = [at for at, phase in enumerate(manifest.phases) if self.finished_shards(phase)]
+        last = max(begun, default=0)
+        # Nothing follows the answers, so those that it lacks count as lost.
+        return (
+            manifest.phases if manifest.phases[last] == "answer" else manifest.phases[: last or 1]
+        )
+
+    def commit(
+        self, phase: Phase, shard: str, cases: Sequence[Case], counts: Counts | None = None
+    ) -> Counts:
+        return write_shard(self.shard_file(phase, shard), cases, counts, self.manifest.run_id)
+
+    def open(self, file: Location, *, whole: bool = True) -> Shard:
+        """Refuses a shard that is damaged, or not this run's."""
+        shard = open_shard(file, self.manifest.run_id, whole=whole)
+        if not shard.seal and not self.manifest.format_1_prepare:
+            raise Damaged(file)
+        if not shard.seal and whole:  # Only reading it can tell.
+            shard.cases()
+        return shard
+
+    def inspect(self, phase: Phase, *, whole: bool) -> dict[str, Counts | Damaged]:
+        """Each shard's counts, or what is wrong with it."""
+        forgotten = self.manifest.forgotten
+
+        def look(file: Location) -> Counts:
+            if file.name.removesuffix(".parquet") not in there:
+                raise Damaged(file, Fault.MISSING)
+            shard = self.open(file, whole=whole)
+            watches = whole and forgotten and not forgotten.pending
+            if watches and any(forgotten.has_case(*owner) for owner in shard.owners()):
+                raise Damaged(file, Fault.FORGOTTEN)
+            return shard.counts
+
+        if phase not in self.manifest.chain:
+            return {}
+        there = set(self.finished_shards(phase))
+        names = sorted(there) if self.manifest.shards is None else self.manifest.shards
+        found = each_shard(look, [self.shard_file(phase, name) for name in names])
+        return dict(zip(names, found, strict=True))
+
     def counts(self, phase: Phase) -> dict[str, Counts]:
         """The counts of each finished shard."""
-        shards = self.finished_shards(phase)
-        with ThreadPoolExecutor(32 if self.root.scheme else 1) as readers:
-            files = (self.shard_file(phase, shard) for shard in shards)
-            return dict(zip(shards, readers.map(read_counts, files), strict=True))
+        found = self.inspect(phase, whole=False)
+        return {name: one for name, one in found.items() if isinstance(one, Counts)}
 
-    def shard_files(self, phase: Phase = "answer") -> list[Location]:
-        """All of a phase's files. An unfinished phase is refused, so that no case goes missing."""
-        shards = self.manifest.shards
-        if shards is None or not set(shards) <= set(self.finished_shards(phase)):
+    def all_counts(self, phase: Phase, *, whole: bool = False) -> dict[str, Counts]:
+        """A phase that is unfinished or damaged is refused, so that no case goes missing."""
+        if self.manifest.forgotten.pending:
+            raise InputError(f"{self.root}: {HALF_FORGOTTEN}")
+        found, cure = self.inspect(phase, whole=whole), "repeat the `ehrqa run` command"
+        counts = {name: one for name, one in found.items() if isinstance(one, Counts)}
+        faults = [one for one in found.values() if isinstance(one, Damaged)]
+        lacks_some = any(one.fault is Fault.MISSING for one in faults)
+        unknown = self.manifest.shards is None or phase not in self.manifest.chain
+        if unknown or (lacks_some and phase not in self.complete_phases()):
+            raise InputError(f"{self.root} has not finished its {phase} phase; {cure}")
+        if faults:
+            others = f", and {len(faults) - 1:,} more that `ehrqa status` names" * (len(faults) > 1)
+            raise InputError(f"{faults[0].file} is {faults[0].fault}{others}; {cure}")
+        if (held := sum(one.cases for one in counts.values())) != self.manifest.cases:
             raise InputError(
-                f"{self.root} has not finished its {phase} phase; repeat the `ehrqa run` command"
+                f"{self.root} has {held:,} cases in its {phase} phase, not "
+                f"{self.manifest.cases:,}; {cure}, or use a new --out"
             )
-        return [self.shard_file(phase, shard) for shard in shards]
+        return counts
+
+    def shard_files(self, phase: Phase = "answer", *, whole: bool = True) -> list[Location]:
+        """All of a phase's files, checked before a reader has handed anything on."""
+        return [self.shard_file(phase, shard) for shard in self.all_counts(phase, whole=whole)]
 
     def read_key(self, path: str) -> dict[str, KeyCase]:
         """A key without digests labels the sentences as format 1 split them, if it ever did."""
         key = read_key(path)
         if self.manifest.unkeyed not in ("", self.manifest.chain["prepare"]):
-            files = (self.root / "prepare" / self.manifest.unkeyed).children()
-            for case in (c for f in files if f.suffix == ".parquet" for c in read_shard(f)):
-                if entry := key.get(case.case_id):
-                    entry.sentences_digest = entry.sentences_digest or case.sentences_digest
+            add_digests(key, self.root / "prepare" / self.manifest.unkeyed)
         return key
 
     def cases(self, phase: Phase = "answer") -> Iterator[Case]:

@@ -40,7 +40,7 @@ def fit_to_input(materials: Materials, survey: Survey, warn: Callable[[str], Non
         materials.settings, messages=bool(survey.messages), charts=survey.has_raw_text
     )
     given = materials.given_answers
-    if given and not any(record.case_id in given for record in survey.records()):
+    if given and survey.cases and not any(record.case_id in given for record in survey.records()):
         raise InputError(
             f"the key does not match: {materials.settings.answer.align} has none of these cases; "
             "set answer.align to the key that belongs to them"

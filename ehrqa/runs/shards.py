@@ -1,11 +1,16 @@
-"""A shard on disk: whole cases in one Parquet file, with their counts in its footer.
+"""A shard on disk: whole cases in one Parquet file, with their counts and a seal in its footer.
 
 The file appears atomically, so it is its own done-marker. A field that an older shard lacks takes
-its default.
+its default. Whatever reads one checks it.
 """
 
+import errno
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TypeVar
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -13,26 +18,28 @@ from pydantic import TypeAdapter
 
 from ehrqa.records import Case
 from ehrqa.runs.counts import Counts
+from ehrqa.runs.seal import Damaged, Fault, Seal, sealed
 from ehrqa.schemas import arrow_schema
 from ehrqa.storage import Location
 
+T = TypeVar("T")
 SCHEMA = arrow_schema(Case)
 _RECORD_LISTS = [
     f.name for f in SCHEMA if pa.types.is_list(f.type) and pa.types.is_struct(f.type.value_type)
 ]
 _CASES = TypeAdapter(list[Case])
 _COUNTS = b"ehrqa.counts"
+_TAIL_BYTES = 64 << 10  # holds most footers, so that one request is enough
 
 
-def write_shard(file: Location, cases: Sequence[Case], counts: Counts | None = None) -> Counts:
+def write_shard(
+    file: Location, cases: Sequence[Case], counts: Counts | None = None, run_id: str = ""
+) -> Counts:
     """Commit the cases, and return `counts` with their own added."""
     counts = counts or Counts()
     counts.add_cases(cases)
     schema = SCHEMA.with_metadata({_COUNTS: json.dumps(counts.to_footer())})
-    buffer = pa.BufferOutputStream()
-    table = pa.Table.from_pylist(list(map(_row, cases)), schema)
-    pq.write_table(table, buffer, compression="zstd", write_statistics=False)
-    file.write(buffer.getvalue().to_pybytes())
+    file.write(sealed(pa.Table.from_pylist(list(map(_row, cases)), schema), file, run_id))
     return counts
 
 
@@ -42,11 +49,83 @@ def _row(case: Case) -> dict[str, object]:
     return row | {name: list(map(vars, row[name])) for name in _RECORD_LISTS if row[name]}
 
 
+@dataclass(frozen=True, repr=False)
+class Shard:
+    file: Location
+    counts: Counts
+    seal: Seal | None
+    data: bytes  # only the footer, unless it was opened whole
+
+    def cases(self) -> list[Case]:
+        with _parsing(self.file):
+            return _CASES.validate_python(self._rows())
+
+    def owners(self) -> list[tuple[str, str | None]]:
+        """Each case's id and patient, which is far quicker than reading the cases."""
+        with _parsing(self.file):
+            rows = self._rows(["case_id", "patient_id"])
+            return [(str(row["case_id"]), row["patient_id"]) for row in rows]
+
+    def _rows(self, columns: list[str] | None = None) -> list[dict[str, str | None]]:
+        table = pq.ParquetFile(pa.BufferReader(self.data)).read(columns, use_threads=False)
+        if len(table) != self.counts.cases:
+            raise Damaged(self.file)
+        return list(table.to_pylist())
+
+
+def open_shard(file: Location, run_id: str = "", *, whole: bool = True) -> Shard:
+    size, data = _fetch(file, whole)
+    with _parsing(file):
+        footer = pq.read_metadata(pa.BufferReader(data))
+        if seal := Seal.of(footer):
+            if whole:
+                seal.check_inside(file, data)
+            seal.check_outside(file, size, run_id)
+        return Shard(file, Counts.from_footer(json.loads(footer.metadata[_COUNTS])), seal, data)
+
+
 def read_shard(file: Location) -> list[Case]:
-    with file.open_seekable() as source:
-        return _CASES.validate_python(pq.ParquetFile(source).read(use_threads=False).to_pylist())
+    return open_shard(file).cases()
 
 
 def read_counts(file: Location) -> Counts:
-    with file.open_seekable() as source:
-        return Counts.from_footer(json.loads(pq.read_metadata(source).metadata[_COUNTS]))
+    return open_shard(file, whole=False).counts
+
+
+def each_shard(work: Callable[[Location], T], files: Sequence[Location]) -> list[T | Damaged]:
+    def attempt(file: Location) -> T | Damaged:
+        try:
+            return work(file)
+        except Damaged as error:
+            return Damaged(file, error.fault)  # Its traceback would keep the shard in memory.
+
+    with ThreadPoolExecutor(32 if files and files[0].scheme else 1) as readers:
+        return list(readers.map(attempt, files))
+
+
+def _fetch(file: Location, whole: bool) -> tuple[int, bytes]:
+    """Apart from parsing, as a store that does not answer says nothing against the file."""
+    try:
+        with file.open_seekable() as source:
+            size = source.size()
+            length = size if whole else min(size, _TAIL_BYTES)
+            data = source.read_at(length, size - length) if length else b""
+            if length < (needed := int.from_bytes(data[-8:-4], "little") + 8) <= size:
+                data = source.read_at(needed, size - needed)
+            return size, data
+    except FileNotFoundError:
+        raise Damaged(file, Fault.MISSING) from None
+    except OSError as error:
+        if error.errno == errno.EIO and not file.scheme:
+            raise Damaged(file) from None
+        raise
+
+
+@contextmanager
+def _parsing(file: Location) -> Iterator[None]:
+    try:
+        yield
+    except Damaged:
+        raise
+    except Exception:  # Bad bytes raise almost anything, and its message may quote a record.
+        raise Damaged(file) from None

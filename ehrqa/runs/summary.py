@@ -1,21 +1,28 @@
-"""How a run stands, from its manifest and its shards' footers alone."""
+"""How a run stands, from its manifest and its shards' footers, and whether its files are whole."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ehrqa.reasons import CURES
 from ehrqa.records import Route
 from ehrqa.runs.counts import Counts
-from ehrqa.runs.folder import RunFolder
+from ehrqa.runs.folder import HALF_FORGOTTEN, RunFolder
+from ehrqa.runs.health import examine
 from ehrqa.runs.lock import is_live
 from ehrqa.runs.manifest import PHASES
 
 LOW_LABEL_SHARE = 0.5
+MOST_BYTES_READ = 128 << 20
+_FAULTS_SHOWN = 20
 
 
 def summarise(folder: RunFolder) -> dict[str, Any]:
     manifest = folder.manifest
-    shards = {phase: folder.counts(phase) for phase in PHASES}
+    is_running = is_live(folder.root)
+    size = sum(folder.phase_folder(phase).size() for phase in manifest.phases)
+    whole = size <= MOST_BYTES_READ and not is_running
+    health = examine(folder, whole=whole)
+    shards = health.counts
     totals = {phase: Counts.total(shards[phase].values()) for phase in PHASES}
     # Each shard as its latest phase left it, so that failures show while a run is under way.
     latest = Counts.total({n: c for phase in PHASES for n, c in shards[phase].items()}.values())
@@ -26,13 +33,12 @@ def summarise(folder: RunFolder) -> dict[str, Any]:
             f"the classifier ignored the label format: only {label_share:.0%} of its probability "
             "fell on the labels, so its votes mean little"
         )
-    if is_live(folder.root):
-        state = "running"
-    else:
-        state = "finished" if answers.cases == manifest.cases else "stopped"
+    has_all = shards["answer"].keys() == set(manifest.shards or []) and manifest.shards is not None
+    is_finished = has_all and answers.cases == manifest.cases
+    is_sound = not (health.faults or manifest.forgotten.pending)
     return {
-        "state": state,
-        "error": manifest.error,
+        "state": "running" if is_running else "finished" if is_finished and is_sound else "stopped",
+        "error": HALF_FORGOTTEN if manifest.forgotten.pending else manifest.error,
         "cases": manifest.cases,
         "sentences": totals["prepare"].sentences,
         "answered": answers.answered,
@@ -50,6 +56,10 @@ def summarise(folder: RunFolder) -> dict[str, Any]:
         "run_id": manifest.run_id,
         "routes": {route: latest.routes[route] for route in Route if latest.routes},
         "case_warnings": dict(latest.warnings.most_common()),
+        "damaged": health.faults,
+        "checked": "contents" if whole else "footers",
+        "failed_before": manifest.failed_before,
+        "forgotten": manifest.forgotten.cases,
     }
 
 
@@ -62,6 +72,7 @@ def format_summary(summary: Mapping[str, Any]) -> str:
     rows = [
         ("URGENT", f"{routes['urgent']:,} to read first" if routes.get("urgent") else ""),
         ("Run", ": ".join(filter(None, [summary["state"], summary["error"]]))),
+        *_damage(summary),
         ("Routes", routes and _listed(routes | ({"not routed": unrouted} if unrouted else {}))),
         (
             "Cases",
@@ -74,6 +85,12 @@ def format_summary(summary: Mapping[str, Any]) -> str:
         ),
         ("To check", _listed(summary["case_warnings"] | to_check)),
         ("Skipped", _listed(summary["skipped"])),
+        (
+            "Retried",
+            summary["failed_before"]
+            and "{failed_before:,} that failed in an earlier run".format_map(summary),
+        ),
+        ("Forgotten", summary["forgotten"] and f"{summary['forgotten']:,} cases"),
         (
             "Answers",
             _listed({name: methods.get(name, 0) for name in ("verbatim", "written", "fallback")}),
@@ -96,6 +113,17 @@ def format_summary(summary: Mapping[str, Any]) -> str:
         rows.append((f"  {phase}", ", ".join(parts)))
     rows += [("Warning", f"{warning}.") for warning in summary["warnings"]]
     return "\n".join(f"{name:<11}{text}" for name, text in rows if text)
+
+
+def _damage(summary: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    faults = list(summary["damaged"].items())
+    if faults:
+        yield "Damaged", f"{len(faults):,} files. Repeat the `ehrqa run` command to redo them"
+    yield from ((f"  {fault}", f" {name}") for name, fault in faults[:_FAULTS_SHOWN])
+    if len(faults) > _FAULTS_SHOWN:
+        yield "  ...", " --json names them all"
+    if summary["checked"] == "footers" and summary["state"] != "running":
+        yield "Checked", "sizes and footers only, as the run is large. `run` and readers check all"
 
 
 def _rates(total: Counts, shards: Iterable[Counts]) -> dict[str, Any]:
