@@ -62,6 +62,16 @@ def bootstrap(
     return float(low), float(high)
 
 
+def wilson(part: int, whole: int) -> tuple[float, float]:
+    """A 95% interval of a share. Unlike a bootstrap's, it has width when the share is 0 or 100."""
+    z_squared = 1.96**2
+    middle = part + z_squared / 2
+    half = (z_squared * (part * (whole - part) / whole + z_squared / 4)) ** 0.5
+    return max(0.0, _points(middle - half, whole + z_squared)), min(
+        100.0, _points(middle + half, whole + z_squared)
+    )
+
+
 def bootstrap_f1(counts: Sequence[Counts], seed: int = 0) -> tuple[float, float]:
     """A 95% interval of micro-F1 over cases."""
     return bootstrap(counts, lambda totals: f1(*totals), seed)

@@ -21,6 +21,7 @@ Check = Literal[
     "rewritten",  # supported after one rewrite
     "replaced",  # still unsupported, so its evidence is quoted in its place
     "unconfirmed",  # written, and neither supported nor rejected
+    "edited",  # a reviewer's words, which only an export holds
 ]
 
 
@@ -36,6 +37,7 @@ class Verdict(StrEnum):
 _VERDICTS: dict[Check, Verdict | None] = {
     **dict.fromkeys(get_args(Check), Verdict.SUPPORTED),
     "unchecked": None,
+    "edited": None,
     "unconfirmed": Verdict.UNCONFIRMED,
 }
 

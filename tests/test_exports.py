@@ -71,5 +71,6 @@ def test_fhir_drafts_are_one_resource_a_line(export):
 def test_every_export_has_every_field_of_a_row_after_the_released_ones(export):
     row = json.loads(export("jsonl").read_text().splitlines()[0])
     header = export("csv").read_text("utf-8-sig").splitlines()[0].split(",")
-    assert header == ["cited_answer" if name == "sentences" else name for name in row]
+    assert header[20:24] == ["priority", "arrived", "no_draft", "cited_evidence"]
+    assert header[:20] + header[24:] == ["cited_answer" if n == "sentences" else n for n in row]
     assert header[12:14] == ["asked_at", "run_id"]

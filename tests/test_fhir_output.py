@@ -1,9 +1,13 @@
 import pytest
 from fhir.resources.R4B.communication import Communication
 
+from ehrqa.charts.builder import CaseBuilder
+from ehrqa.inputs.tables.questions import read_question_table
 from ehrqa.outputs.fhir import communication
+from ehrqa.profiles import load_settings
 from ehrqa.reasons import Reason
 from ehrqa.records import AnswerSentence, Case, Sentence
+from ehrqa.storage import Location
 
 
 def answered(note_id="DiagnosticReport/r1", **fields):
@@ -58,3 +62,14 @@ def test_a_case_without_an_answer_says_why(case, code):
     resource = valid(case)
     assert (resource["status"], resource["statusReason"]["coding"][0]["code"]) == ("not-done", code)
     assert "payload" not in resource
+
+
+def test_a_mapped_column_names_the_message_that_a_draft_answers(tmp_path):
+    table = tmp_path / "messages.csv"
+    table.write_text("case_id,narrative,note,FHIR ID\n1,Why?,Text.,m-7\n2,Why?,Text.,\n")
+    settings = load_settings("laptop", {"input.columns.message_id": "FHIR ID"})
+    cases = map(
+        CaseBuilder(settings).build, read_question_table(Location.of(table), settings.input)
+    )
+    expected = [[{"reference": "Communication/m-7"}], None]
+    assert [valid(case).get("inResponseTo") for case in cases] == expected

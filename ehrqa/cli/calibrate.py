@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ehrqa.cli.reviews import review_option, warn_of
 from ehrqa.errors import InputError
 
 if TYPE_CHECKING:
@@ -23,7 +24,8 @@ _RULES = {
 
 @click.command()
 @click.argument("run")
-@click.option("--key", required=True, metavar="JSON", help="Labels for some or all of the cases.")
+@click.option("--key", metavar="JSON", help="Labels for some or all of the cases.")
+@review_option
 @click.option("-o", "--out", required=True, metavar="PROFILE.toml", help="The profile to write.")
 @click.option(
     "--target-recall",
@@ -32,13 +34,23 @@ _RULES = {
     help="Aim to find this share of the essential sentences, such as 0.9, instead of the best F1.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-def calibrate(run: str, key: str, out: str, target_recall: float | None, as_json: bool) -> None:
+def calibrate(
+    run: str,
+    key: str | None,
+    review_files: list[str],
+    out: str,
+    target_recall: float | None,
+    as_json: bool,
+) -> None:
     """Fit evidence selection to a labelled run, and write a profile.
 
     It works from the scores stored in RUN, so no model runs.
     """
+    if not (key or review_files):
+        raise click.UsageError("give --key or --review")
     from ehrqa.evaluation.calibration import choosing
     from ehrqa.evaluation.calibration.files import profile_text, read_sample
+    from ehrqa.outputs.reviews import Reviews
     from ehrqa.runs.folder import RunFolder
     from ehrqa.storage import Location
 
@@ -46,7 +58,10 @@ def calibrate(run: str, key: str, out: str, target_recall: float | None, as_json
     if PurePath(destination.name).suffix != ".toml" or destination.is_folder():
         raise InputError(f"-o {destination}: name a file that ends in .toml, as --profile needs")
     folder = RunFolder(run)
-    sample = read_sample(folder, key)
+    reviews = Reviews(review_files, folder.manifest.run_id) if review_files else None
+    sample = read_sample(folder, key, reviews)
+    if reviews:
+        warn_of(reviews)
     for warning in sample.warnings:
         click.echo(f"Warning: {warning}", err=True)
     result = choosing.calibrate(sample.cases, folder.settings, target_recall)

@@ -4,6 +4,8 @@ import json
 
 import click
 
+from ehrqa.cli.reviews import review_option, warn_of
+
 alignscore_option = click.option(
     "--alignscore",
     metavar="NAME|PATH",
@@ -19,7 +21,8 @@ no_text_metrics_option = click.option(
 
 @click.command()
 @click.argument("target", metavar="RUN|SUBMISSION")
-@click.option("--key", required=True, metavar="JSON", help="The ArchEHR-QA key.")
+@click.option("--key", metavar="JSON", help="The ArchEHR-QA key.")
+@review_option
 @click.option("--data", metavar="XML", help="The cases, for a submission's text metrics.")
 @click.option(
     "--rules",
@@ -31,10 +34,11 @@ no_text_metrics_option = click.option(
 @alignscore_option
 @quickumls_option
 @no_text_metrics_option
-@click.option("--json", "as_json", is_flag=True, help="Print one flat JSON object.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def score(
     target: str,
-    key: str,
+    key: str | None,
+    review_files: list[str],
     data: str | None,
     rules: str,
     alignscore: str | None,
@@ -42,7 +46,14 @@ def score(
     no_text_metrics: bool,
     as_json: bool,
 ) -> None:
-    """Score a run, or a submission (JSON or zip), as the shared task does."""
+    """Score a run, or a submission (JSON or zip), as the shared task does.
+
+    With --review in place of --key, report what reviewers did with a run's drafts.
+    """
+    if bool(key) == bool(review_files):
+        raise click.UsageError("give either --key or --review")
+    if not key:
+        return _score_pilot(target, review_files, as_json)
     if no_text_metrics and (alignscore or quickumls):
         raise click.UsageError("--no-text-metrics rules out --alignscore and --quickumls")
     from ehrqa.evaluation.scoring.display import render
@@ -54,3 +65,15 @@ def score(
     click.echo(json.dumps(result.scores, indent=2) if as_json else render(result.scores, rules))
     for note in result.notes:
         click.echo(note, err=True)
+
+
+def _score_pilot(run: str, review_files: list[str], as_json: bool) -> None:
+    from ehrqa.evaluation.pilot import format_pilot, pilot_report
+    from ehrqa.outputs.reviews import Reviews
+    from ehrqa.runs.folder import RunFolder
+
+    folder = RunFolder(run)
+    reviews = Reviews(review_files, folder.manifest.run_id)
+    report = pilot_report(folder.cases(), reviews)
+    click.echo(json.dumps(report, indent=2) if as_json else format_pilot(report))
+    warn_of(reviews)

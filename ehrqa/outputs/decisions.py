@@ -10,6 +10,7 @@ from ehrqa.records import Case, Label, Record, Route
 from ehrqa.storage import Location
 
 FORMAT = 1
+_LONGEST_REPLY = 100_000
 Outcome = Literal["approved", "rejected"]
 
 
@@ -21,7 +22,9 @@ class Decision(Record):
     reviewer: str = Field(pattern=r"\S")
     at: AwareDatetime
     outcome: Outcome | None = None  # none while the reviewer has not decided, or has taken it back
-    text: str | None = None  # the reviewer's words, in place of the draft
+    text: str | None = Field(
+        None, max_length=_LONGEST_REPLY
+    )  # the reviewer's words, in place of the draft
     route: Route | None = None  # as corrected
     labels: dict[str, Label] | None = None  # of every sentence, by id
     sentences_digest: str | None = None  # of the sentences that were labelled

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from ehrqa.outputs.reviews import Review
 from ehrqa.records import AnswerSentence, Case, Caveat, Route, Sentence, Verdict
 
 # These name things; nothing is served there. docs/inputs.md defines them.
@@ -10,9 +11,38 @@ _BASE = "https://ehrqa.invalid/fhir"
 _ID = r"(?!\.+$)[A-Za-z0-9.-]{1,64}"  # Dots alone would be read as a step in a path.
 _NOTE_TYPES = ("DocumentReference", "DiagnosticReport")
 _FORBIDDEN_IN_STRINGS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_REVIEW_NOTES = {
+    "approved": "Approved. Not yet sent.",
+    "rejected": "Rejected.",
+    "conflict": "Not approved: the reviewers disagree.",
+    "stale": "Not approved: this has changed since it was reviewed.",
+}
 
 
-def communication(case: Case) -> dict[str, Any]:
+def communication(case: Case, review: Review | None = None) -> dict[str, Any]:
+    if not review:
+        return _draft(case)
+    reviewed = review.applied_to(case)
+    if review.edit:  # Someone has answered it, whatever the job made of it.
+        reviewed.failure = None
+    resource = _draft(reviewed, "rejected" if review.state == "rejected" and case.answer else None)
+    parts = _given(
+        ("decision", "valueCode", review.state),
+        ("reviewer", "valueString", _string(review.reviewer)),
+        ("time", "valueDateTime", review.at),
+        ("edited", "valueBoolean", bool(review.edit)),
+        ("draft", "valueString", _string(case.answer_text)),
+        ("draftRoute", "valueCode", case.route),
+    )
+    extension = {"url": f"{_BASE}/StructureDefinition/review", "extension": parts}
+    resource.setdefault("extension", []).append(extension)
+    if review.state:
+        note = {"authorString": _string(review.reviewer), "time": review.at}
+        resource.setdefault("note", []).append(note | {"text": _REVIEW_NOTES[review.state]})
+    return resource
+
+
+def _draft(case: Case, why_none: str | None = None) -> dict[str, Any]:
     resource: dict[str, Any] = {
         "resourceType": "Communication",
         "identifier": [{"system": f"{_BASE}/case-id", "value": _string(case.case_id)}],
@@ -23,15 +53,15 @@ def communication(case: Case) -> dict[str, Any]:
         resource["category"] = [
             {"coding": [{"system": f"{_BASE}/CodeSystem/route", "code": case.route}]}
         ]
-    if case.case_id.startswith("Communication/"):
-        resource["inResponseTo"] = [_reference(case.case_id, "Communication")]
+    if case.message_id or case.case_id.startswith("Communication/"):
+        resource["inResponseTo"] = [_reference(case.message_id or case.case_id, "Communication")]
     if case.patient_id:
         resource["subject"] = _reference(case.patient_id, "Patient")
         resource["recipient"] = [_recipient(case)]
     if extensions := _caveats(case):
         resource["extension"] = extensions
     if case.status != "answered":
-        reason = str(case.failure or case.status)
+        reason = why_none or str(case.failure or case.status)
         resource["statusReason"] = {
             "coding": [{"system": f"{_BASE}/CodeSystem/no-draft-reason", "code": reason}],
             "text": reason.replace("_", " "),

@@ -5,6 +5,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from ehrqa.outputs.reviews import Review
 from ehrqa.reasons import Reason
 from ehrqa.records import (
     AnswerSentence,
@@ -55,23 +56,41 @@ class Row(Record):
     route: Route | None
     urgent_words: str | None
     unanswered: list[str]
+    narrative: str
+    # From a review. `answer`, `sentences` and `route` are then as the reviewer left them.
+    decision: str | None = None
+    reviewer: str | None = None
+    reviewed_at: str | None = None
+    edited: bool | None = None
+    draft: str | None = None
+    draft_route: Route | None = None
 
 
 SCHEMA = arrow_schema(Row)
 
 
-def answer_row(case: Case, run_id: str | None) -> dict[str, Any]:
+def answer_row(case: Case, run_id: str | None, review: Review | None = None) -> dict[str, Any]:
     """A field that is not given here is the case's field of the same name."""
-    given = {
+    shown = review.applied_to(case) if review else case
+    given: dict[str, Any] = {
         "question": case.question or case.narrative,
         "status": case.status,
         "reason": case.failure,
-        "answer": case.answer_text,
-        "sentences": case.answer,
+        "answer": shown.answer_text,
+        "sentences": shown.answer,
         "evidence": list(map(_evidence, case.evidence)),
         "run_id": run_id,
     }
-    return Row.model_validate(vars(case) | given).model_dump(mode="json")
+    if review:
+        given |= {
+            "decision": review.state,
+            "reviewer": review.reviewer,
+            "reviewed_at": review.at,
+            "edited": bool(review.edit),
+            "draft": case.answer_text,
+            "draft_route": case.route,
+        }
+    return Row.model_validate(vars(shown) | given).model_dump(mode="json")
 
 
 def _evidence(sentence: Sentence) -> dict[str, Any]:

@@ -1,22 +1,48 @@
-"""A row as cells of text."""
+"""A row as cells of text, with a few more that make the sheet a queue."""
 
+from datetime import datetime
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from ehrqa.outputs.rows import Row
-from ehrqa.records import AnswerSentence, Verdict, one_line
+from ehrqa.reasons import CURES
+from ehrqa.records import AnswerSentence, Route, Verdict, one_line
 
-_RENAMED = {"sentences": "cited_answer"}
-COLUMNS = [_RENAMED.get(name, name) for name in Row.model_fields]
+_FIELDS = list(Row.model_fields)
+# At a fixed place, so that a later field of the row still comes last.
+_FIELDS[20:20] = ["priority", "arrived", "no_draft", "cited_evidence"]
+COLUMNS = ["cited_answer" if name == "sentences" else name for name in _FIELDS]
+
+_PRIORITIES = {Route.URGENT: 1, Route.ADMINISTRATIVE: 3, Route.NO_REPLY: 4}
+_NO_DRAFT = {
+    Route.URGENT: "a person should read this now",
+    Route.ADMINISTRATIVE: "this seems to be administrative",
+    Route.NO_REPLY: "this seems to need no reply",
+}
 
 
-def cells(row: dict[str, Any]) -> list[str]:
+def cells(row: dict[str, Any], timezone: str) -> list[str]:
+    asked_at = row["asked_at"] and datetime.fromisoformat(row["asked_at"])
     row = row | {
         "sentences": cited_lines(row),
         "appended_citations": " ".join(f"[{i}]" for i in row["appended_citations"]),
         "evidence": list(map(evidence_line, row["evidence"])),
         "unread_notes": list(map(unread_line, row["unread_notes"])),
+        "priority": _PRIORITIES.get(row["route"], 2),
+        "arrived": asked_at and f"{asked_at.astimezone(ZoneInfo(timezone)):%Y-%m-%d %H:%M}",
+        "no_draft": None if row["sentences"] else why_no_draft(row),
+        "cited_evidence": list(map(_source_line, cited_evidence(row))),
     }
-    return [_as_text(row[name]) for name in Row.model_fields]
+    return [_as_text(row[name]) for name in _FIELDS]
+
+
+def why_no_draft(row: dict[str, Any]) -> str:
+    if row["reason"]:
+        return f"Failed: {row['reason']}. {CURES[row['reason']]}"
+    if row["draft"]:
+        return "No draft: it was rejected."
+    route = row["draft_route"] if row["reviewer"] else row["route"]
+    return f"No draft: {_NO_DRAFT.get(route, 'the notes do not seem to answer this')}."
 
 
 def cited_lines(row: dict[str, Any]) -> list[str]:
@@ -24,8 +50,21 @@ def cited_lines(row: dict[str, Any]) -> list[str]:
 
 
 def _cited_line(sentence: AnswerSentence) -> str:
+    if sentence.check == "edited":
+        return f"{sentence.text} (edited, not checked)"
     line = f"{sentence.full_text} [{', '.join(sentence.citations)}]"
     return f"{line} (unconfirmed)" if sentence.verdict is Verdict.UNCONFIRMED else line
+
+
+def cited_evidence(row: dict[str, Any]) -> list[dict[str, Any]]:
+    cited = {number for sentence in row["sentences"] for number in sentence["citations"]}
+    return [evidence for evidence in row["evidence"] if evidence["sentence_id"] in cited]
+
+
+def _source_line(evidence: dict[str, Any]) -> str:
+    date = f"({evidence['date']}) " if evidence["date"] else ""
+    text = ": ".join(filter(None, [evidence["heading"], one_line(evidence["text"])]))
+    return f"[{evidence['sentence_id']}] {date}{text}"
 
 
 def evidence_line(evidence: dict[str, Any]) -> str:

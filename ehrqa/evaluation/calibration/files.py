@@ -6,7 +6,9 @@ import tomli_w
 
 from ehrqa.config import SelectSettings, Settings
 from ehrqa.errors import InputError
+from ehrqa.evaluation.calibration.reviewed import reviewed_key
 from ehrqa.inputs.key import LabelledCase, label_cases
+from ehrqa.outputs.reviews import Reviews
 from ehrqa.profiles import PROFILE_FORMAT, departures
 from ehrqa.runs.folder import RunFolder
 
@@ -20,14 +22,19 @@ class Sample:
     warnings: list[str]
 
 
-def read_sample(folder: RunFolder, key_path: str) -> Sample:
-    """The cases that have both scores and labels."""
+def read_sample(folder: RunFolder, key_path: str | None, reviews: Reviews | None = None) -> Sample:
+    """The cases that have both scores and labels. A key's labels come before a review's."""
     settings = folder.settings
     if settings.question.only:
         raise InputError(f"{folder.root} scored no sentences; run again without question.only")
-    key = {case_id: entry for case_id, entry in folder.read_key(key_path).items() if entry.labels}
-    if not key:
-        raise InputError(f"{key_path} has no relevance labels; use a dev key")
+    key, of_reviews = reviewed_key(folder.cases(), reviews) if reviews else ({}, {})
+    if key_path:
+        key |= {name: entry for name, entry in folder.read_key(key_path).items() if entry.labels}
+        if not key:
+            raise InputError(f"{key_path} has no relevance labels; use a dev key")
+    elif reviews and not key:
+        why = " ".join(reviews.problems()) or "Approve drafts, or label sentences, on the page."
+        raise InputError(f"the review labels no case of {folder.root}. {why}")
     common, without_labels = [], 0
     for case in folder.cases("vote"):
         if case.case_id in key:
@@ -50,11 +57,12 @@ def read_sample(folder: RunFolder, key_path: str) -> Sample:
     examples = set(folder.manifest.example_cases if settings.examples.shared else ())
     seen = sum(item.case.content_digest in examples for item in cases)
     problems = {
+        **of_reviews,
         "cases left out because they failed": failed,
         "cases left out because they were routed past the votes": len(labelled)
         - len(cases)
         - failed,
-        "cases of the run left out because the key does not label them": left_out["not_in_key"],
+        "cases of the run left out because they have no labels": left_out["not_in_key"],
         "cases of the key left out because the run does not hold them": left_out["not_in_run"],
         "sentences without a label, which count as not essential": unlabelled,
         "cases that were also the model's examples, which inflates the estimate": seen,
