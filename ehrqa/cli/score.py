@@ -53,7 +53,8 @@ def score(
     if bool(key) == bool(review_files):
         raise click.UsageError("give either --key or --review")
     if not key:
-        return _score_pilot(target, review_files, as_json)
+        _score_pilot(target, review_files, as_json)
+        return
     if no_text_metrics and (alignscore or quickumls):
         raise click.UsageError("--no-text-metrics rules out --alignscore and --quickumls")
     from ehrqa.evaluation.scoring.display import render
