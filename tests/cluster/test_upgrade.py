@@ -32,11 +32,14 @@ def test_an_interrupted_run_is_finished_with_the_votes_that_it_has(cluster, tmp_
     assert "Redoing" not in ehrqa(*command, "--profile", profile).stderr
 
 
-def test_a_finished_run_of_excerpts_has_nothing_to_redo(cluster, tmp_path):
+@pytest.mark.parametrize("damaged", [(), ("prepare", "select", "answer")])
+def test_a_finished_run_of_excerpts_redoes_only_what_is_damaged(cluster, tmp_path, damaged):
     out = shutil.copytree(FORMAT_1 / "run", tmp_path / "run")
     before = sorted(out.rglob("*.parquet"))
+    for phase in damaged:
+        next(out.glob(f"{phase}/*/000001.parquet")).write_bytes(b"PAR1")
     outcome = ehrqa("run", INPUT / "archehr-qa.xml", "--out", out)
     assert outcome.code == 0, outcome.stderr
-    assert "Redoing" not in outcome.stderr
+    assert outcome.stderr.count("Redoing") == bool(damaged)
     assert sorted(out.rglob("*.parquet")) == before
     assert holds(Run(out).to_arrow().to_pylist(), read_rows(FORMAT_1 / "answers.jsonl"))
