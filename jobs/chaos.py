@@ -70,7 +70,8 @@ def main(arguments: tuple[str, ...], work: Path, rounds: int, seed: int) -> None
     _run(arguments, work / "clean")
     seconds, clean = time.monotonic() - started, rows(work / "clean")
     for _ in range(rounds):
-        _run(arguments, out, rng.uniform(0.1, 1.3) * seconds)
+        # Mostly early, as a run that heals ends sooner than a clean one.
+        _run(arguments, out, rng.triangular(0, 1.2, 0.1) * seconds)
         for _ in range(rng.randint(1, 4)):
             click.echo(harm(out, rng))
         with suppress(InputError):  # A reader may refuse, but never give less.

@@ -66,7 +66,7 @@ def summarise(folder: RunFolder) -> dict[str, Any]:
 def format_summary(summary: Mapping[str, Any]) -> str:
     methods = summary["methods"]
     routes = summary["routes"]
-    unrouted = summary["phases"]["vote"]["cases"] - sum(routes.values())
+    unrouted = max(0, summary["phases"]["vote"]["cases"] - sum(routes.values()))
     unconfirmed = summary["checks"].get("unconfirmed")
     to_check = {"unconfirmed sentences": unconfirmed} if unconfirmed else {}
     rows = [
