@@ -68,8 +68,8 @@ class Answerer:
         from ehrqa.asking.desk import Desk
         from ehrqa.profiles import load_settings
 
-        self._settings = load_settings(os.fspath(profile), settings)
-        self._desk = Desk(self._settings)
+        self._desk = Desk(load_settings(os.fspath(profile), settings))
+        self._settings = self._desk.settings
 
     def ask(
         self,

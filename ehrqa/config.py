@@ -109,6 +109,7 @@ class ChartSettings(Section):
     headings: bool = True
     follow_changes: bool = False
     rank: bool = False  # by the encoder and select.chart, in place of the cross-encoder
+    by_meaning: bool = False  # past the sentence budget, search with the encoder as well as words
 
 
 class RouteSettings(Section):
@@ -142,7 +143,9 @@ class ModelSettings(Section):
     model: str = ""
     revision: str = ""
     engine_args: dict[str, Any] = {}
-    device: Literal["gpu", "cpu"] = "gpu"
+    device: Literal["gpu", "cpu", "auto"] = (
+        "gpu"  # auto: the CPU, or for the small models a free GPU
+    )
     tensor_parallel: Count = 1
     replicas: CountOrZero = 0  # 0: as many as the cluster holds
     base_url: str = ""
@@ -162,8 +165,13 @@ class ModelSettings(Section):
 
     @property
     def gpus(self) -> int:
-        needs_none = self.device == "cpu" or self.kind in (EngineKind.OPENAI, EngineKind.NONE)
+        needs_none = self.device != "gpu" or self.kind in (EngineKind.OPENAI, EngineKind.NONE)
         return 0 if needs_none else self.tensor_parallel
+
+    @property
+    def offers_gpu(self) -> bool:
+        """To the small models that run beside it, or in its place."""
+        return bool(self.gpus) or (self.device == "auto" and self.kind is EngineKind.CROSS_ENCODER)
 
     @property
     def identity(self) -> tuple[Any, ...]:
@@ -193,6 +201,7 @@ class VoteSettings(Section):
     samples: Annotated[int, Field(ge=1, le=1000)] = 20
     temperature: Annotated[float, Field(ge=0, le=2)] = 1.0
     context: bool = False
+    candidates: CountOrZero = 0  # of a chart's sentences, for each question; 0 for all
 
 
 class ExampleSettings(Section):
@@ -306,7 +315,13 @@ class Settings(Section):
 
     @property
     def uses_encoder(self) -> bool:
-        return self.ranks_charts or (self.route.enabled and not self.casts_votes)
+        return self.votes_with_encoder or self.chart.by_meaning
+
+    @property
+    def votes_with_encoder(self) -> bool:
+        if self.casts_votes:
+            return bool(self.vote.candidates)
+        return self.chart.rank or self.route.enabled
 
     @property
     def uses_checker(self) -> bool:

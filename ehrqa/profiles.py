@@ -45,7 +45,7 @@ def applicable(settings: Settings, *, messages: bool, charts: bool) -> Settings:
     """
     unused = [
         *([] if messages else ["route", "question.split", "answer.voice"]),
-        *([] if charts else ["chart", "select.chart"]),
+        *([] if charts else ["chart", "select.chart", "vote.candidates"]),
         *([] if messages or charts else ["answer.sensitive"]),
     ]
     values = settings.model_dump()

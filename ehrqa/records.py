@@ -166,12 +166,17 @@ class Case(Record):
     urgent_words: str | None = None  # the part of the message that made it urgent
     asks: list[str] = Field(default_factory=list)  # the message's questions
     unanswered: list[str] = Field(default_factory=list)
+    candidates: list[list[str]] | None = None  # by question, the sentences voted on, if not all
     message_id: str | None = None  # of the FHIR Communication that a table's row stands for
 
     @property
     def asked(self) -> str:
         """The question that the models see."""
         return self.rewritten_question or self.question or self.narrative
+
+    @property
+    def voted_asks(self) -> list[str]:
+        return self.asks if len(self.asks) > 1 else [self.asked]
 
     @property
     def evidence(self) -> list[Sentence]:

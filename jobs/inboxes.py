@@ -14,6 +14,7 @@ import click
 from ehrqa.charts.join import join_in_memory
 from ehrqa.charts.survey import survey_input
 from ehrqa.config import Settings
+from ehrqa.engines.loading import embedder
 from ehrqa.inputs.files import NoteFiles
 from ehrqa.inputs.key import LabelledCase
 from ehrqa.inputs.sources import Question
@@ -27,11 +28,18 @@ def read_rows(path: str | Path) -> dict[str, dict[str, Any]]:
     return {row["case_id"]: row for row in map(json.loads, Path(path).read_bytes().splitlines())}
 
 
-def read_inbox(name: str, settings: Settings) -> list[Case]:
+def read_inbox(name: str | Path, settings: Settings) -> list[Case]:
+    """One of ours by its name, or any by its absolute path."""
     folder = DATA / "inbox" / name
     survey = survey_input(str(folder / "questions.csv"), str(folder / "notes.csv"), settings, None)
     questions = [record for record in survey.records() if isinstance(record, Question)]
-    return join_in_memory(questions, [], NoteFiles(survey.note_files, settings.input), settings)[0]
+    return join_in_memory(
+        questions,
+        [],
+        NoteFiles(survey.note_files, settings.input),
+        settings,
+        embedder(settings.encoder),
+    )[0]
 
 
 def labelled(case: Case, expected: dict[str, Any]) -> LabelledCase:

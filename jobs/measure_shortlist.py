@@ -6,7 +6,7 @@ import time
 
 import click
 
-from ehrqa.charts.shortlist import shortlist
+from ehrqa.charts.shortlist import ChartIndex
 from ehrqa.charts.splitting.sentences import split_note
 from ehrqa.inputs.archehr import read_cases
 from ehrqa.inputs.key import LabelledCase, label_cases, read_key
@@ -68,9 +68,9 @@ def measure(
         others = rng.sample(others, len(others)) + rng.sample(filler, len(filler))
         chart = bury(case.sentences, others, size, rng, one_note=one_note)
         started = time.process_time()
-        chosen = shortlist(f"{case.question} {case.narrative}", chart, budget)
+        chosen = ChartIndex(chart).best(f"{case.question} {case.narrative}", budget)
         seconds += time.process_time() - started
-        kept = {one_line(sentence.text) for sentence in chosen}  # Any copy will do.
+        kept = {one_line(chart[place].text) for place in chosen}  # Any copy will do.
         hits = [
             one_line(sentence.text) in kept
             for sentence in case.sentences

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from ehrqa import Answerer
+from ehrqa.charts.asks import asks_of
 from ehrqa.engines.loading import load_encoder
-from ehrqa.evidence.asks import asks_of
 from ehrqa.evidence.probes import shipped_probes
 from ehrqa.evidence.ranking import measure
 from ehrqa.profiles import load_settings

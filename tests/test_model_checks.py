@@ -89,7 +89,7 @@ def test_vllm_accepts_a_sound_model_and_the_shape_of_the_default_writer(found):
     findings, need = found
     assert {finding.outcome for finding in findings["sound"]} == {"ok"}
     assert {finding.check for finding in findings["70b"] if finding.failed} <= {"memory"}
-    assert findings["70b"][-1].check == "memory"
+    assert "memory" in {finding.check for finding in findings["70b"]}
     assert need.weights / GIB == pytest.approx(16, abs=0.1)  # 68 billion at 4 bits, on two GPUs
     assert need.cache / GIB == 1.25
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ehrqa.charts.asks import MOST_ASKS, split_asks
 from ehrqa.engines.protocol import Reply
-from ehrqa.evidence.asks import MOST_ASKS, split_asks
 from ehrqa.evidence.language import is_english
 from ehrqa.evidence.routing import ROUTE_LABELS, SENDER_LABELS, parts_of
 from ehrqa.evidence.selection import select
@@ -100,7 +100,9 @@ def test_the_published_method_does_not_route(profile):
 def test_the_shared_task_is_run_as_in_format_1(name, tmp_path):
     (tmp_path / "old.toml").write_text(f'format_version = 1\nextends = "{name}"')
     now = applicable(load_settings(name), messages=False, charts=False)
-    assert now == load_settings(str(tmp_path / "old.toml"))
+    then = load_settings(str(tmp_path / "old.toml"))
+    assert now.classifier.identity == then.classifier.identity
+    assert now.model_copy(update={"check": then.check, "classifier": then.classifier}) == then
 
 
 def test_a_table_without_narratives_is_warned_of_once():

@@ -1,7 +1,8 @@
+import bm25s
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ehrqa.charts.shortlist import shortlist
+from ehrqa.charts.shortlist import ChartIndex, _terms
 from ehrqa.records import Sentence
 
 
@@ -13,17 +14,16 @@ def chart(*notes):
     ]
 
 
+def shortlist(query, sentences, budget):
+    return [sentences[place] for place in sorted(ChartIndex(sentences).best(query, budget))]
+
+
 def routine(name, count=30):
     return [f"Routine entry {name}{number}." for number in range(count)]
 
 
 def ids(sentences):
     return [sentence.id for sentence in sentences]
-
-
-def test_a_chart_within_budget_is_unchanged():
-    sentences = chart(["Same.", "Same."])
-    assert shortlist("anything", sentences, 2) == sentences
 
 
 def test_neighbours_come_along_but_not_from_another_note():
@@ -65,11 +65,24 @@ def test_the_newest_are_kept_when_nothing_matches():
 texts = st.sampled_from(["pain", "no pain", "the", "", "fever and pain", "é", "1/2"])
 
 
-@given(texts, st.lists(st.lists(texts, max_size=30), max_size=4), st.integers(1, 12))
+@given(
+    texts,
+    st.lists(st.lists(texts, min_size=1, max_size=30), min_size=1, max_size=4),
+    st.integers(1, 12),
+)
 def test_the_budget_is_filled_in_order_without_copies(query, notes, budget):
     sentences = chart(*notes)
     kept = shortlist(query, sentences, budget)
     assert kept == [sentence for sentence in sentences if sentence in kept]
-    if len(sentences) > budget:
-        distinct = len({sentence.text for sentence in sentences})
-        assert len(kept) == len({sentence.text for sentence in kept}) == min(budget, distinct)
+    distinct = len({sentence.text for sentence in sentences})
+    assert len(kept) == len({sentence.text for sentence in kept}) == min(budget, distinct)
+
+
+@given(texts, st.lists(texts, min_size=1, max_size=30))
+def test_scores_are_the_librarys_to_the_last_digit(query, lines):
+    """Profiles were fitted on what it kept."""
+    index = bm25s.BM25()
+    index.index([_terms(line) for line in ["fever", *lines]], show_progress=False)
+    expected = index.get_scores(_terms(query) or ["absent"]).astype(float)
+    own = ChartIndex(chart(["fever", *lines])).scores(query)[0]
+    assert own.tolist() == (expected / (expected.max() or 1)).tolist()

@@ -10,6 +10,7 @@ import numpy as np
 from ehrqa.charts.identity import patient_key
 from ehrqa.charts.join import Group, join_in_memory
 from ehrqa.config import InputSettings, Settings
+from ehrqa.engines.loading import embedder
 from ehrqa.errors import InputError
 from ehrqa.inputs.files import NoteFiles, find_notes
 from ehrqa.inputs.note_files import refuse_exclusions
@@ -57,7 +58,13 @@ def case_of(question: Question, notes: Group, settings: Settings) -> Case:
         question.patient_id = _only_patient(notes)
     if question.patient_id == _WHOEVER:
         notes = _owned(notes)
-    [case], _ = join_in_memory([question], [], notes, settings)
+    [case], _ = join_in_memory(
+        [question],
+        [],
+        notes,
+        settings,
+        embedder(settings.encoder, gpu=settings.classifier.offers_gpu),
+    )
     return case.model_copy(update={"patient_id": None}) if case.patient_id == _WHOEVER else case
 
 

@@ -19,6 +19,7 @@ class Desk:
     def __init__(self, settings: Settings, warn: Callable[[str], None] = warnings.warn) -> None:
         materials = load_materials(settings, warn)
         settings = materials.settings = pin_models(place_together(settings), {})[0]
+        self.settings = settings
         writer = load_engine(settings.writer) if settings.has_writer else None
         self._stages = [
             vote_stage(materials, writer if settings.one_model else None),

@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
+from itertools import chain
 
 from ehrqa.charts import identity
 from ehrqa.charts.builder import CaseBuilder
 from ehrqa.charts.chart import Chart, View
 from ehrqa.charts.funnel import Funnel
 from ehrqa.config import Settings
+from ehrqa.engines.protocol import Embed
 from ehrqa.inputs.sources import Note, Person, Question
 from ehrqa.reasons import Reason, Skip
 from ehrqa.records import Case
@@ -22,6 +24,7 @@ def build_cases(
     funnel: Funnel,
     *,
     owners_known: bool,
+    embed: Embed | None,
 ) -> Iterator[Case]:
     notes: defaultdict[str, list[Note]] = defaultdict(list)
     people: defaultdict[str, list[Person]] = defaultdict(list)
@@ -39,8 +42,8 @@ def build_cases(
         fates.update((n.left_out, n.patient_id, n.note_id) for n in found.notes if n.left_out)
         return found
 
-    builder = CaseBuilder(settings)
-    for question in questions:
+    builder = CaseBuilder(settings, embed)
+    for question in _by_chart(questions):
         view = None
         if question_key := identity.question_key(question):
             view = chart(question_key).view(question, people[question.sender or ""])
@@ -53,3 +56,11 @@ def build_cases(
         yield builder.build(question, view)
     funnel.read += sum(reason is None for reason, _, _ in fates)
     funnel.skipped.update(reason for reason, _, _ in fates if reason)
+
+
+def _by_chart(questions: Iterable[Question]) -> Iterator[Question]:
+    """Together, a chart's questions share its splitting, its index, and later its vectors."""
+    groups: defaultdict[str | int, list[Question]] = defaultdict(list)
+    for place, question in enumerate(questions):
+        groups[identity.question_key(question) or place].append(question)
+    return chain.from_iterable(groups.values())

@@ -1,14 +1,12 @@
 """From a question and the notes that it sees to a case."""
 
-from collections.abc import Sequence
+from functools import cache
 
 from ehrqa.charts.chart import View, day_of
-from ehrqa.charts.currency import mark_outdated
-from ehrqa.charts.shortlist import shortlist
-from ehrqa.charts.splitting.escapes import unescaped
-from ehrqa.charts.splitting.sentences import Span, split_note
-from ehrqa.charts.surroundings import with_surroundings
+from ehrqa.charts.split_chart import SplitChart
+from ehrqa.charts.splitting.sentences import split_note
 from ehrqa.config import Settings
+from ehrqa.engines.protocol import Embed
 from ehrqa.inputs.limits import screen
 from ehrqa.inputs.note_text import with_cell
 from ehrqa.inputs.sources import Note, Question
@@ -20,10 +18,11 @@ _FROM_THE_QUESTION |= {"message_id"}
 
 
 class CaseBuilder:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._spans: dict[str, list[Span]] = {}  # by text, so that a note is split once
-        self._last: tuple[Sequence[Note], list[Sentence]] = [], []
+    def __init__(self, settings: Settings, embed: Embed | None = None) -> None:
+        """Without `embed`, a large chart is searched by its words, whatever the settings."""
+        self._settings, self._embed = settings, embed
+        self._split_note = cache(split_note)
+        self._last: SplitChart | None = None
 
     def build(self, record: Question | Case, view: View | None = None) -> Case:
         """Without a view, a question has only the text that it brings."""
@@ -64,46 +63,8 @@ class CaseBuilder:
         case.warnings += [Caveat.UNREAD_NOTES] if gaps else []
         if view.notes and not view.failure:
             case.patient_id = case.patient_id or view.notes[0].patient_id
-            query, budget = (
-                f"{case.question} {case.narrative}",
-                self._settings.input.sentence_budget,
-            )
-            sentences = self._sentences(view.notes)
             case.headings_scored = self._settings.chart.headings
-            kept = shortlist(query, sentences, budget, case.scored_line)
-            # A sentence that a later one overrules is never left without it.
-            ids = {id_ for s in kept for id_ in (s.id, s.outdated_by, s.disputed_by)}
-            case.sentences = with_surroundings(sentences, ids)
-
-    def _sentences(self, notes: Sequence[Note]) -> list[Sentence]:
-        """Questions that see the same notes, one after another, share the work."""
-        if notes != self._last[0]:
-            self._last = notes, self._split(notes)
-            if self._settings.chart.follow_changes:
-                mark_outdated(self._last[1])
-        return self._last[1]
-
-    def _split(self, notes: Sequence[Note]) -> list[Sentence]:
-        sentences: list[Sentence] = []
-        for note in notes:
-            if note.text not in self._spans:
-                self._spans[note.text] = split_note(note.text)
-            first_paragraph = sentences[-1].paragraph + 1 if sentences else 0
-            date = day_of(note)
-            sentences += [
-                Sentence(
-                    id=str(number),
-                    text=(text := note.text[span.start : span.end]),
-                    paragraph=first_paragraph + span.paragraph,
-                    note_id=note.note_id,
-                    section=span.section,
-                    date=date,
-                    start=span.start,
-                    end=span.end,
-                    heading=span.heading,
-                    is_heading=span.is_heading,
-                    unescaped=plain if (plain := unescaped(text)) != text else None,
-                )
-                for number, span in enumerate(self._spans[note.text], len(sentences) + 1)
-            ]
-        return sentences
+            # A patient's questions come together, and those that see the same notes share the work.
+            if not self._last or view.notes != self._last.notes:
+                self._last = SplitChart(view.notes, self._split_note, self._settings, self._embed)
+            case.sentences = self._last.sentences_for(case)

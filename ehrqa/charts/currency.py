@@ -7,10 +7,11 @@ forward, and is not new.
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from ehrqa.clinical.lay import drugs_meant
-from ehrqa.clinical.prescribing import Kind, read_prescribing
+from ehrqa.clinical.prescribing import Kind, Prescribing, read_prescribing
 from ehrqa.clinical.vocabulary import drug_names
 from ehrqa.records import Sentence
 
@@ -34,10 +35,11 @@ def mark_outdated(sentences: Sequence[Sentence]) -> None:
     """Set `copied_from`, `outdated_by` and `disputed_by` over a whole chart, the oldest first."""
     _mark_copies(sentences)
     drugs = {drug for sentence in sentences for drug in drug_names(sentence.line)}
+    nsaids = tuple(drugs_meant("nsaids", drugs))
     by_drug: defaultdict[str, list[_Statement]] = defaultdict(list)
     for sentence in sentences:
         line = "" if sentence.is_heading else sentence.line
-        for drug, kind, dose, is_advice in read_prescribing(line, sentence.heading or "", drugs):
+        for drug, kind, dose, is_advice in _read(line, sentence.heading or "", nsaids):
             by_drug[drug].append(_Statement(sentence, kind, dose, is_advice))
     last_words = {drug: last for drug, own in by_drug.items() if (last := _last_word(own))}
     for drug, last in last_words.items():
@@ -48,9 +50,15 @@ def mark_outdated(sentences: Sequence[Sentence]) -> None:
     # Advice to take an NSAID does not outlast the start of an anticoagulant.
     for drug, last in last_words.items():
         if _ANTICOAGULANT.fullmatch(drug) and last.kind is not Kind.STOP:
-            for one in (one for nsaid in drugs_meant("nsaids", drugs) for one in by_drug[nsaid]):
+            for one in (one for nsaid in nsaids for one in by_drug[nsaid]):
                 if one.kind is not Kind.STOP and "" < one.day < by_drug[drug][0].day:
                     one.sentence.outdated_by = one.sentence.outdated_by or last.sentence.id
+
+
+@lru_cache(maxsize=1 << 15)
+def _read(line: str, heading: str, nsaids: tuple[str, ...]) -> tuple[Prescribing, ...]:
+    """Lines repeat within a chart, and between the questions that see more or less of it."""
+    return tuple(read_prescribing(line, heading, nsaids))
 
 
 def _mark_copies(sentences: Sequence[Sentence]) -> None:

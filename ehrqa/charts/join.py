@@ -19,6 +19,7 @@ from ehrqa.charts.bucket import build_cases
 from ehrqa.charts.exchange import Exchange, InMemory, Send
 from ehrqa.charts.funnel import Funnel
 from ehrqa.config import Settings
+from ehrqa.engines.protocol import Embed
 from ehrqa.hashing import seed_for
 from ehrqa.inputs.sources import Binary, Claim, Found, Needs, Note, Person, Question, Skipped
 from ehrqa.reasons import Skip
@@ -37,6 +38,7 @@ class Join:
     exchange: Exchange
     buckets: dict[str, set[int]] = field(default_factory=dict)  # by key, those that need it
     owners_known: bool = True
+    embed: Embed | None = None
 
     def stage(
         self, questions: Iterable[Question], people: Iterable[Person], size: int
@@ -156,6 +158,7 @@ class Join:
             self.settings,
             funnel,
             owners_known=self.owners_known,
+            embed=self.embed,
         )
 
     @property
@@ -182,9 +185,13 @@ class Join:
 
 
 def join_in_memory(
-    questions: Sequence[Question], people: Iterable[Person], notes: Group, settings: Settings
+    questions: Sequence[Question],
+    people: Iterable[Person],
+    notes: Group,
+    settings: Settings,
+    embed: Embed | None = None,
 ) -> tuple[list[Case], Funnel]:
-    join = Join(settings, [notes], InMemory())
+    join = Join(settings, [notes], InMemory(), embed=embed)
     [bucket] = join.stage(questions, people, len(questions))
     funnel = join.gather(lambda step, parts: sum((step(join, part) for part in parts), Funnel()))
     return list(join.build(bucket, funnel)), funnel

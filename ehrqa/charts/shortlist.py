@@ -1,62 +1,104 @@
-"""The cheap first stage: which sentences of a large chart go to the model.
+"""Which sentences of a large chart a case keeps, by their words alone.
 
 Most of the sentences that answer a question share no word with it, but they stand near one that
 does. So BM25 ranks passages and sections, and a sentence takes the score of those that it is in.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+import math
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
-from operator import attrgetter
 
-import bm25s
 import numpy as np
 import Stemmer
+from bm25s.stopwords import STOPWORDS_EN_PLUS
 from numpy.typing import NDArray
 
 from ehrqa.clinical.wording import plain
+from ehrqa.probability import Floats
 from ehrqa.records import Sentence
 
 _PASSAGE, _STRIDE = 20, 4  # in sentences
 _OWN_WEIGHT = _SECTION_WEIGHT = 0.15  # beside a passage's 1
 _LONE_SHARE = 0.1  # of the budget, for the best matches whatever surrounds them
+_K1, _B = 1.5, 0.75
+_WORD, _STOP_WORDS = re.compile(r"\b\w\w+\b"), frozenset(STOPWORDS_EN_PLUS)
 
 
-def shortlist(
-    query: str,
-    sentences: list[Sentence],
-    budget: int,
-    line: Callable[[Sentence], str] = attrgetter("line"),
-) -> list[Sentence]:
-    """At most `budget` sentences, in the given order, which has the oldest note first."""
-    if len(sentences) <= budget:
-        return sentences
-    asked, *words = bm25s.tokenize(
-        [plain(text) for text in (query, *map(line, sentences))],
-        stopwords="en_plus",
-        stemmer=Stemmer.Stemmer("english"),
-        return_ids=False,
-        show_progress=False,
-    )
-    notes = _runs([s.note_id for s in sentences])
-    sections = _runs([(s.note_id, s.section or s.paragraph) for s in sentences])
-    own = _scores(asked, words, [range(index, index + 1) for index in range(len(words))])
-    in_context = (
-        _scores(asked, words, [passage for note in notes for passage in _passages(note)])
-        + _SECTION_WEIGHT * _scores(asked, words, sections)
-        + _OWN_WEIGHT * own
-    )
+class ChartIndex:
+    """Built once for all the questions that see the same notes, of which the oldest is first."""
 
-    # The newest copy of a sentence stands for them all, wherever the best of them ranks.
-    texts = [line(sentence).casefold() for sentence in sentences]
-    newest = {text: index for index, text in enumerate(texts)}
+    def __init__(self, sentences: Sequence[Sentence], *, headings: bool = False) -> None:
+        lines = [s.headed_line if headings else s.line for s in sentences]
+        words = list(map(_terms, lines))
+        self._places: defaultdict[str, list[int]] = defaultdict(list)
+        for place, own in enumerate(words):
+            for word in own:
+                self._places[word].append(place)
+        lengths = np.array(list(map(len, words)))
+        notes = _runs([s.note_id for s in sentences])
+        self._passages = _Parts([p for note in notes for p in _passages(note)], lengths)
+        self._sections = _Parts(
+            _runs([(s.note_id, s.section or s.paragraph) for s in sentences]), lengths
+        )
+        self._alone = _Parts(_runs(range(len(sentences))), lengths)
+        # The newest copy of a sentence stands for them all, wherever the best of them ranks.
+        newest = {line.casefold(): place for place, line in enumerate(lines)}
+        self._newest = np.array([newest[line.casefold()] for line in lines])
 
-    def ranked(scores: NDArray[np.float64]) -> list[int]:
+    def best(self, query: str, budget: int) -> list[int]:
+        """The places of at most `budget` sentences, the best first."""
+        own, passages, sections = self.scores(query)
+        in_context = passages + _SECTION_WEIGHT * sections + _OWN_WEIGHT * own
+        lone = [place for place in self.ranked(own)[: int(_LONE_SHARE * budget)] if own[place] > 0]
+        return list(dict.fromkeys(lone + self.ranked(in_context)))[:budget]
+
+    def scores(self, query: str) -> list[Floats]:
+        """For each sentence: its own, that of its passages, and that of its section."""
+        hits = [
+            np.bincount(self._places[word], minlength=len(self._newest))
+            for word in _terms(query)
+            if word in self._places
+        ]
+        return [parts.scores(hits) for parts in (self._alone, self._passages, self._sections)]
+
+    def ranked(self, scores: Floats) -> list[int]:
         order = np.argsort(scores, kind="stable")[::-1]  # Ties go to the newer.
-        return list(dict.fromkeys(newest[texts[index]] for index in order))
+        return list(dict.fromkeys(self._newest[order].tolist()))
 
-    lone = [index for index in ranked(own)[: int(_LONE_SHARE * budget)] if own[index] > 0]
-    chosen = list(dict.fromkeys(lone + ranked(in_context)))[:budget]
-    return [sentences[index] for index in sorted(chosen)]
+
+class _Parts:
+    """Stretches of sentences as the documents of Lucene's BM25. Only a query's words are scored."""
+
+    def __init__(self, parts: list[range], lengths: NDArray[np.int64]) -> None:
+        self._starts, self._stops = np.array([(part.start, part.stop) for part in parts]).T
+        self._sizes = self._stops - self._starts
+        self._members = np.array([place for part in parts for place in part])
+        words = self._sums(lengths)
+        self._damping = _K1 * ((1 - _B) + _B * words / (words.mean() or 1))
+
+    def scores(self, hits: Sequence[NDArray[np.int64]]) -> Floats:
+        """For each sentence, the mean score of the parts that hold it, scaled to at most 1."""
+        scores = np.zeros(len(self._sizes), np.float32)  # Fitted profiles depend on its ties.
+        for counts in map(self._sums, hits):
+            found = np.count_nonzero(counts)
+            rarity = np.float32(math.log(1 + (len(counts) - found + 0.5) / (found + 0.5)))
+            scores += (rarity * (counts / (self._damping + counts))).astype(np.float32)
+        means = np.bincount(self._members, scores.repeat(self._sizes)) / np.bincount(self._members)
+        return np.asarray(means / (float(means.max()) or 1))
+
+    def _sums(self, by_sentence: NDArray[np.int64]) -> NDArray[np.int64]:
+        running = np.concatenate([[0], by_sentence.cumsum()])
+        return np.asarray(running[self._stops] - running[self._starts])
+
+
+@lru_cache(maxsize=1 << 15)
+def _terms(text: str) -> list[str]:
+    words = [word for word in _WORD.findall(plain(text).lower()) if word not in _STOP_WORDS]
+    stems: list[str] = Stemmer.Stemmer("english").stemWords(words)
+    return stems
 
 
 def _runs(keys: Sequence[Hashable]) -> list[range]:
@@ -68,19 +110,3 @@ def _passages(note: range) -> Iterator[range]:
     """Overlapping stretches of one note, shorter at its ends."""
     for start in range(note.start - _PASSAGE // 2, note.stop - _PASSAGE // 2 + _STRIDE, _STRIDE):
         yield range(max(start, note.start), min(start + _PASSAGE, note.stop))
-
-
-def _scores(asked: list[str], words: list[list[str]], parts: list[range]) -> NDArray[np.float64]:
-    """For each sentence, the mean BM25 score of the parts that hold it, scaled to at most 1."""
-    totals, counts = np.zeros(len(words)), np.zeros(len(words))
-    if not asked or not any(words):
-        return totals
-    index = bm25s.BM25()
-    index.index(
-        [[word for at in part for word in words[at]] for part in parts], show_progress=False
-    )
-    for part, score in zip(parts, index.get_scores(asked), strict=True):
-        totals[part.start : part.stop] += score
-        counts[part.start : part.stop] += 1
-    means = totals / counts
-    return means / (float(means.max()) or 1)

@@ -7,7 +7,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ehrqa.clinical import cues
-from ehrqa.clinical.lay import drugs_meant
 from ehrqa.clinical.quantities import quantities
 from ehrqa.clinical.vocabulary import DEFAULT, spelled_out
 
@@ -55,15 +54,15 @@ _ADVICE = re.compile(r"\b(?:takes?|use|try|continue|recommend\w*|as needed|ok)\b
 _SWITCHED = re.compile(r"(?:switch|chang|convert)\w* (?:from )?$")
 
 
-def read_prescribing(line: str, heading: str, drugs: Collection[str]) -> Iterator[Prescribing]:
-    """`drugs` are all that the chart names: "no NSAIDs" stops the ibuprofen too."""
+def read_prescribing(line: str, heading: str, nsaids: Collection[str]) -> Iterator[Prescribing]:
+    """`nsaids` are those that the chart names: "no NSAIDs" stops the ibuprofen too."""
     text, heading = spelled_out(line).lower(), spelled_out(heading).lower()
     mentions = list(DEFAULT.mentions(text))
     if _SUPPOSED.search(heading) or cues.RELATIVE.search(heading):
         return
     for clause in _CLAUSE_END.split(f"{heading}: {text}"):
-        if (ban := _BAN.search(clause)) and not _SUPPOSED.search(clause):
-            yield from (Prescribing(drug, Kind.STOP) for drug in drugs_meant(ban[1], drugs))
+        if _BAN.search(clause) and not _SUPPOSED.search(clause):
+            yield from (Prescribing(drug, Kind.STOP) for drug in nsaids)
     if not mentions:
         return
     opening = f"{heading}: {text[: mentions[0].start]}"

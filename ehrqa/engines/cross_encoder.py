@@ -7,6 +7,7 @@ import torch
 from numpy.typing import NDArray
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, logging
 
+from ehrqa.engines.device import placed
 from ehrqa.engines.threads import threads
 
 MAX_TOKENS = 512
@@ -24,7 +25,7 @@ class CrossEncoder:
         self._model = AutoModelForSequenceClassification.from_pretrained(
             model, dtype=torch.float32, **version
         )
-        self._model.eval().to("cuda" if gpu and torch.cuda.is_available() else "cpu")
+        self._model = placed(self._model, gpu=gpu)
         self._batch_size = batch_size
         # One thread: fast tokenizers are not thread-safe, and torch keeps a pool per caller.
         self._thread = threads(1)

@@ -1,7 +1,8 @@
 """What the phases ask of a language model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from threading import Lock
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -68,6 +69,10 @@ class Encoder(Protocol):
     def encode(self, texts: Sequence[str]) -> list[Encoding]: ...
 
 
+Embed = Callable[[Sequence[str]], NDArray[np.float32]]
+"""An encoder's `vector` for each text, as rows."""
+
+
 @dataclass
 class Usage:
     requests: int = 0
@@ -81,12 +86,14 @@ class Metered:
 
     def __init__(self, engine: Engine, usage: Usage) -> None:
         self._engine, self._usage = engine, usage
+        self._counting = Lock()
 
     def complete(self, requests: Sequence[Request]) -> list[Reply]:
         replies = self._engine.complete(requests)
-        for reply in replies:
-            self._usage.requests += 1
-            self._usage.prompt_tokens += reply.prompt_tokens
-            self._usage.cached_tokens += reply.cached_tokens
-            self._usage.output_tokens += reply.output_tokens
+        with self._counting:
+            for reply in replies:
+                self._usage.requests += 1
+                self._usage.prompt_tokens += reply.prompt_tokens
+                self._usage.cached_tokens += reply.cached_tokens
+                self._usage.output_tokens += reply.output_tokens
         return replies

@@ -6,17 +6,19 @@ end of `ranking.FEATURES`. docs/drafting.md describes them.
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import Stemmer
 
+from ehrqa.charts.meaning import encoder_line
 from ehrqa.clinical.lay import in_charts_words
 from ehrqa.clinical.vocabulary import drug_names, spelled_out
 from ehrqa.engines.protocol import Encoder, Encoding
 from ehrqa.evidence.probes import linear
 from ehrqa.evidence.traits import days_of, traits
 from ehrqa.probability import Floats
-from ehrqa.records import Case, Sentence
+from ehrqa.records import Case
 
 _SHARPNESS = 0.08  # A match that is this much worse counts 1/e as much.
 _CHATTER = frozenset(
@@ -41,12 +43,18 @@ _ASKS_DOSE = re.compile(r"\b(?:how (?:much|many)|doses?|dosage|strength|mg|milli
 class Matcher:
     def __init__(self, case: Case, encoder: Encoder, question_probe: Sequence[float]) -> None:
         sentences = case.sentences
-        lines = [spelled_out(_line(case, sentence)) for sentence in sentences]
+        lines = [encoder_line(sentence, headings=case.headings_scored) for sentence in sentences]
         self._encoder, self._encodings = encoder, encoder.encode(lines)
         self._probe = question_probe
         self._text = " ".join(lines).lower()
         self._vectors = np.array([line.vector for line in self._encodings], dtype=np.float64)
-        self._stems = [set(_stems(line.words)) for line in self._encodings]
+        self._stems = [set(_stems(tuple(line.words))) for line in self._encodings]
+        # Each line's words follow a row of zeros, so that a line with none matches nothing.
+        blank = np.zeros((1, self._vectors.shape[1]), np.float32)
+        self._words = np.concatenate(
+            [rows for e in self._encodings for rows in (blank, e.word_vectors)]
+        )
+        self._starts = np.cumsum([0, *(len(line.words) + 1 for line in self._encodings[:-1])])
         self._drugs = [drug_names(line) for line in lines]
         self._traits = traits(sentences)
         self._says_something = np.array([not sentence.is_heading for sentence in sentences])
@@ -79,11 +87,9 @@ class Matcher:
         """A question's word weighs by how rare it is here, and by its share of the meaning."""
         size = len(self._encodings)
         kept = [at for at, word in enumerate(ask.words) if word not in _CHATTER]
-        vectors, stems = ask.word_vectors[kept], _stems([ask.words[at] for at in kept])
+        vectors, stems = ask.word_vectors[kept], _stems(tuple(ask.words[at] for at in kept))
         exact = np.array([[stem in own for own in self._stems] for stem in stems]).reshape(-1, size)
-        soft = np.array(
-            [(vectors @ line.word_vectors.T).max(axis=1, initial=0) for line in self._encodings]
-        ).T
+        soft = np.maximum.reduceat(vectors @ self._words.T, self._starts, axis=1)
         rarity = np.log((size + 20) / (exact.sum(axis=1) + 0.5)) / np.log(2 * size + 40)
         salience = np.maximum(vectors @ ask.vector, 0) ** 2
         weight = salience * rarity / ((salience * rarity).sum() + 1e-9)
@@ -142,13 +148,7 @@ class Matcher:
         return {name: values.max(axis=1) for name, values in neighbours.items()}
 
 
-def _line(case: Case, sentence: Sentence) -> str:
-    """Without a table's header row, which would make all of its rows look alike."""
-    levels = (sentence.heading or "").split(" > ") if case.headings_scored else []
-    heading = " > ".join(level for level in levels if " | " not in level)
-    return f"{heading}: {sentence.line}" if heading else sentence.line
-
-
-def _stems(words: Sequence[str]) -> list[str]:
+@lru_cache(maxsize=8192)
+def _stems(words: tuple[str, ...]) -> list[str]:
     stems: list[str] = Stemmer.Stemmer("english").stemWords(words)
     return stems

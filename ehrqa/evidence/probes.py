@@ -27,13 +27,18 @@ class Probes(BaseModel):
     part: list[float]  # on each of its sentences: whether that is the urgent one
     terms: dict[str, list[float]]  # for a word or a pair of words: a weight for each Route
     question: list[float]  # whether it is of a kind that charts usually answer
+    candidates: dict[str, float] = {}  # the chart ranker's weights, for a language model's ballot
 
     def router(self, encoder: Encoder) -> Router:
-        return lambda messages: [self.route(message, encoder) for message in messages]
+        def routes(messages: Sequence[str]) -> list[list[float] | None]:
+            texts = [[message, *parts_of(message)] for message in messages]
+            found = iter(encoder.encode([text for own in texts for text in own]))
+            return [self._route(own, [next(found).vector for _ in own]) for own in texts]
 
-    def route(self, message: str, encoder: Encoder) -> list[float]:
-        texts = [message, *parts_of(message)]
-        vectors = [one.vector for one in encoder.encode(texts)]
+        return routes
+
+    def _route(self, texts: list[str], vectors: list[np.ndarray]) -> list[float]:
+        """From a message and then its parts."""
         whole, *parts = map(self._logits, texts, vectors)
         # An emergency is often one sentence among routine ones.
         worst = max(linear(self.part, vector) for vector in vectors[1:])

@@ -28,12 +28,13 @@ _OF_MATCHES = (
     "exact",
     "lacks",
 )
-DRAFT_FEATURES = ("best", "total", *FEATURES, *(f"matched_{name}" for name in _OF_MATCHES))
+# The match to the whole message would only tell that it has several questions.
+_OF_THE_LIKELIEST = [name for name in FEATURES if name != "message_gap"]
+DRAFT_FEATURES = ("best", "total", *_OF_THE_LIKELIEST, *(f"matched_{name}" for name in _OF_MATCHES))
 
 _CANDIDATES = 40
 _MOST_FOR_AN_ASK = 4
 _SIGNS_OF_A_MATCH = {"strength": 0.1, "previous": 0.7, "owns": 0.6}  # the least of each
-_BESIDE_AN_ANSWER = 0.5  # of draft_cut: a message that is about this chart usually is so throughout
 
 
 class Finding(NamedTuple):
@@ -66,12 +67,13 @@ def needed(rows: Floats, settings: RankSettings) -> Floats:
 
 
 def draft_features(rows: Floats, probabilities: Floats) -> Floats:
-    def mean(weights: Floats) -> Floats:
-        return np.asarray(np.average(rows, axis=0, weights=weights**2 + 1e-12))
+    def mean(weights: Floats, names: Sequence[str]) -> Floats:
+        means = np.average(rows, axis=0, weights=weights**2 + 1e-12)
+        return np.asarray(means[list(map(FEATURES.index, names))])
 
-    matched = mean(rows[:, FEATURES.index("strength")])[[FEATURES.index(n) for n in _OF_MATCHES]]
+    matched = mean(rows[:, FEATURES.index("strength")], _OF_MATCHES)
     overall = [logit(probabilities.max()), np.log(probabilities.sum() + 1e-6)]
-    return np.concatenate([overall, mean(probabilities), matched])
+    return np.concatenate([overall, mean(probabilities, _OF_THE_LIKELIEST), matched])
 
 
 def findings(case: Case, settings: RankSettings) -> list[Finding]:
@@ -88,14 +90,11 @@ def select_ranked(case: Case, settings: RankSettings) -> None:
     """Each answered question's best sentence is essential, and those near it supplementary."""
     for sentence in case.sentences:
         sentence.label, sentence.confidence, sentence.answers = "not-relevant", 0.0, []
-    by_ask = findings(case, settings)
-    has_answer = any(finding.answered >= settings.draft_cut for finding in by_ask)
-    cut = settings.draft_cut * (_BESIDE_AN_ANSWER if has_answer else 1)
-    for place, finding in enumerate(by_ask):
+    for place, finding in enumerate(findings(case, settings)):
         shares = finding.probabilities / (finding.probabilities.max() + 1e-12)
         for sentence, share in zip(finding.sentences, shares.tolist(), strict=True):
             sentence.confidence = max(sentence.confidence, round(finding.answered * share, 4))
-        if finding.answered < cut:
+        if finding.answered < settings.draft_cut:
             continue
         best, *rest = np.argsort(-shares, kind="stable")
         leader = finding.sentences[best]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -34,7 +35,7 @@ def days_of(sentences: Sequence[Sentence]) -> Floats:
 
 
 def traits(sentences: Sequence[Sentence]) -> dict[str, Floats]:
-    lines = [spelled_out(sentence.headed_line).lower() for sentence in sentences]
+    cued = np.array([_cues_in(sentence.headed_line) for sentence in sentences])
     day, overruling = days_of(sentences), {sentence.outdated_by for sentence in sentences}
     columns: dict[str, ArrayLike] = {
         "recency": (day + 1) / (day.max() + 1),
@@ -42,8 +43,14 @@ def traits(sentences: Sequence[Sentence]) -> dict[str, Floats]:
         "length": [np.log1p(min(len(sentence.line.split()), 30)) for sentence in sentences],
         "outdated": [bool(sentence.outdated_by) for sentence in sentences],
         "overrules": [sentence.id in overruling for sentence in sentences],
-    } | {name: [bool(cue.search(line)) for line in lines] for name, cue in _CUES.items()}
+    } | dict(zip(_CUES, cued.T, strict=True))
     found = {name: np.asarray(column, dtype=np.float64) for name, column in columns.items()}
     return found | {
         "no_result": np.maximum(found["test"], found["awaited"]) * (1 - found["finding"])
     }
+
+
+@lru_cache(maxsize=8192)
+def _cues_in(line: str) -> list[bool]:
+    text = spelled_out(line).lower()
+    return [bool(cue.search(text)) for cue in _CUES.values()]

@@ -26,10 +26,23 @@ def vote_requests(
     case: Case, settings: Settings, templates: Mapping[str, str], examples: ExamplePool
 ) -> list[Request]:
     """One request per sentence, for each of the case's questions in turn."""
-    asks = case.asks if len(case.asks) > 1 else [case.asked]
     return [
-        r for ask in enumerate(asks) for r in _requests(case, *ask, settings, templates, examples)
+        request
+        for ask in enumerate(case.voted_asks)
+        for request in _requests(case, *ask, settings, templates, examples)
     ]
+
+
+def ballot(case: Case) -> list[tuple[int, Sentence]]:
+    """The question's place and the sentence, of each request."""
+    return [(place, s) for place in range(len(case.voted_asks)) for s in _candidates(case, place)]
+
+
+def _candidates(case: Case, place: int) -> list[Sentence]:
+    if case.candidates is None:
+        return case.sentences
+    chosen = set(case.candidates[place])
+    return [sentence for sentence in case.sentences if sentence.id in chosen]
 
 
 def _requests(
@@ -57,7 +70,7 @@ def _requests(
             samples=settings.vote.samples,
             one_pass=settings.vote.method == "one-pass",
         )
-        for sentence in case.sentences
+        for sentence in _candidates(case, place)
     ]
 
 
@@ -71,10 +84,9 @@ def vote(
     by_case = [vote_requests(case, settings, templates, examples) for case in cases]
     replies = iter(engine.complete([request for requests in by_case for request in requests]))
     for case, requests in zip(cases, by_case, strict=True):
-        for number, request in enumerate(requests):
-            place, at = divmod(number, len(case.sentences))
-            sentence, reply = case.sentences[at], next(replies)
-            voted = Sentence(id="", text="") if place else sentence
+        for request, (place, sentence) in zip(requests, ballot(case), strict=True):
+            reply = next(replies)
+            voted = Sentence(id="", text="") if place and sentence.votes else sentence
             failure = reply.failure or _record(voted, request, reply)
             case.failure = case.failure or failure
             if case.asks and voted.votes and voted.votes[0] >= max(1, request.samples // 10):

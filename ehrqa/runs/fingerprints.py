@@ -48,6 +48,7 @@ def fingerprint_chain(materials: Materials, source: Source) -> dict[Phase, str]:
         *filter(
             None, [source.documents, not source.is_xml and _changed(settings, "chart", "rank")]
         ),
+        *[settings.encoder.model_dump()] * settings.chart.by_meaning,
     )
     vote = vote_fingerprint(prepare, materials, source)
     select = digest(
@@ -84,7 +85,7 @@ def vote_fingerprint(
         voting += [settings.seed, _changed(settings, "vote"), templates[vote_template(settings)]]
         voting += [settings.examples.count, settings.examples.shared, materials.examples]
         voting += [settings.question.rewrite != "never" and templates["question"]]
-    if settings.ranks_charts or (settings.uses_encoder and routed):
+    if settings.votes_with_encoder and (routed or settings.ranks_charts or settings.casts_votes):
         voting += [
             settings.ranks_charts,
             settings.encoder.model_dump(),

@@ -2,12 +2,15 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 from ehrqa.engines.protocol import Usage
 from ehrqa.errors import InputError, RunError, describe
 from ehrqa.reasons import Reason
 from ehrqa.records import Case
+
+_MOST_GROUPS = 128
 
 Step = Callable[[list[Case], Usage], None]
 """Fills in the cases, and adds what that cost to the usage."""
@@ -35,6 +38,13 @@ class Stage:
             logging.getLogger(__name__).error("case %s: %s", cases[0].case_id, describe(error))
             return [cases[0].model_copy(update={"failure": Reason.INTERNAL_ERROR})]
         return copies
+
+
+def overlapped(work: Callable[[list[Case]], None], cases: list[Case], size: int) -> None:
+    """Groups of cases at once, so that the engine has some while a small model has others."""
+    groups = [cases[start : start + size] for start in range(0, len(cases), size)]
+    with ThreadPoolExecutor(min(len(groups), _MOST_GROUPS) or 1) as threads:
+        list(threads.map(work, groups))
 
 
 def _copy(case: Case) -> Case:

@@ -12,7 +12,9 @@ from ehrqa.engines.protocol import Engine, Metered, Usage
 from ehrqa.evidence.selection import select
 from ehrqa.records import Alignment, Case, one_line
 from ehrqa.stages.materials import Materials
-from ehrqa.stages.stage import Stage
+from ehrqa.stages.stage import Stage, overlapped
+
+_CHECKED_ON_A_GPU = 8  # cases at a time. A CPU gains nothing from a batch.
 
 
 def select_stage(materials: Materials) -> Stage:
@@ -47,7 +49,8 @@ def write_stage(materials: Materials, engine: Engine | None = None) -> Stage:
         checker = (
             load_checker(materials, gpu=gpu, judge=metered) if settings.check.enabled else None
         )
-        Writer(settings, materials.templates, metered, checker).answer(cases)
+        together = (_CHECKED_ON_A_GPU if gpu else 1) if checker else len(cases) or 1
+        overlapped(Writer(settings, materials.templates, metered, checker).answer, cases, together)
         _finish(cases, materials)
         _align(cases, materials, gpu=gpu)
 

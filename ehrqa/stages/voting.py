@@ -1,11 +1,13 @@
 """The vote stage: route each message, then score its sentences. Building it loads its models."""
 
 from functools import cache, partial
+from threading import Lock
 
+from ehrqa.charts.asks import asks_of
 from ehrqa.config import Settings
 from ehrqa.engines.loading import load_encoder, load_engine, load_pair_model
-from ehrqa.engines.protocol import Engine, Metered, Usage
-from ehrqa.evidence.asks import asks_of
+from ehrqa.engines.protocol import Encoder, Engine, Metered, Usage
+from ehrqa.evidence.candidates import choose_candidates
 from ehrqa.evidence.probes import shipped_probes
 from ehrqa.evidence.question import rewrite_questions
 from ehrqa.evidence.ranking import measure
@@ -14,9 +16,10 @@ from ehrqa.evidence.routing import find_proxies, language_router, route
 from ehrqa.evidence.voting import vote
 from ehrqa.records import Case
 from ehrqa.stages.materials import Materials
-from ehrqa.stages.stage import Stage, Step
+from ehrqa.stages.stage import Stage, Step, overlapped
 
 _CPU_BATCH, _GPU_BATCH = 8, 256  # A CPU gains nothing from a large batch, and pays for its padding.
+_CASES_NARROWED = 4  # before their votes go to the engine
 
 
 def vote_stage(materials: Materials, engine: Engine | None = None) -> Stage:
@@ -35,6 +38,7 @@ def _with_language_model(materials: Materials, engine: Engine) -> tuple[Step, St
         materials.templates,
         materials.example_pool(),
     )
+    encoder, one_at_a_time = _encoder(settings) if settings.votes_with_encoder else None, Lock()
 
     def sort(cases: list[Case], usage: Usage) -> None:
         route(cases, language_router(Metered(engine, usage), templates), settings.route)
@@ -46,27 +50,33 @@ def _with_language_model(materials: Materials, engine: Engine) -> tuple[Step, St
             if settings.question.split and case.narrative and settings.question.rewrite != "always":
                 case.asks = asks_of(case)
         rewrite_questions(cases, metered, settings, templates["question"])
-        vote([case for case in cases if not case.failure], metered, settings, templates, examples)
+
+        def narrow_and_vote(group: list[Case]) -> None:
+            with one_at_a_time:  # Otherwise every group would be ready at once, and late.
+                for case in group:
+                    if encoder:
+                        choose_candidates(case, encoder, settings.vote.candidates)
+            vote(group, metered, settings, templates, examples)
+
+        cases = [case for case in cases if not case.failure]
+        overlapped(narrow_and_vote, cases, _CASES_NARROWED if encoder else len(cases) or 1)
 
     return sort, score
 
 
 def _with_small_models(settings: Settings) -> tuple[Step, Step]:
-    model, gpu = settings.classifier, settings.classifier.gpus > 0
+    model, gpu = settings.classifier, settings.classifier.offers_gpu
     size = _GPU_BATCH if gpu else _CPU_BATCH
     reranker = cache(
         partial(load_pair_model, model.model, model.revision, gpu=gpu, batch_size=size)
     )
-    encoder = cache(
-        partial(load_encoder, settings.encoder.model, settings.encoder.revision, gpu=gpu)
-    )
-    if settings.uses_encoder:
-        encoder()
+    if settings.votes_with_encoder:
+        _encoder(settings)
     if not settings.ranks_charts:  # Otherwise only a case that comes already split needs it.
         reranker()
 
     def sort(cases: list[Case], _: Usage) -> None:
-        route(cases, shipped_probes().router(encoder()), settings.route)
+        route(cases, shipped_probes().router(_encoder(settings)), settings.route)
 
     def score(cases: list[Case], _: Usage) -> None:
         cases = _unscored(cases)
@@ -74,11 +84,16 @@ def _with_small_models(settings: Settings) -> tuple[Step, Step]:
         for case in cases:
             if settings.ranks_charts and any(s.start is not None for s in case.sentences):
                 case.asks = asks_of(case)
-                measure(case, encoder(), shipped_probes().question)
+                measure(case, _encoder(settings), shipped_probes().question)
             else:
                 rerank(case, reranker())
 
     return sort, score
+
+
+def _encoder(settings: Settings) -> Encoder:
+    own = settings.encoder
+    return load_encoder(own.model, own.revision, gpu=settings.classifier.offers_gpu)
 
 
 def _unscored(cases: list[Case]) -> list[Case]:

@@ -55,7 +55,9 @@ def fit(encoder: Encoder, settings: Settings, *, cross_validate: bool) -> None:
     clinical = [item.case for item in cases if item.case.case_id not in expected["aci"]]
     messages = read_messages() + [Message(case.narrative, Route.CLINICAL) for case in clinical]
     name = PurePath(settings.encoder.model).name
-    weights = probes.Probes(encoder=name, question=question, **fit_router(messages, encoder))
+    weights = probes.Probes(
+        encoder=name, question=question, candidates=chart.weights, **fit_router(messages, encoder)
+    )
     probes.FILE.write_text(weights.model_dump_json() + "\n")
     profile = shipped("jobs/profiles/laptop.toml")
     before = profile.read_text().partition("\n[select.chart]")[0]

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from sklearn.linear_model import LogisticRegression
 
+from ehrqa.charts.asks import asks_of
 from ehrqa.clinical.vocabulary import spelled_out
 from ehrqa.config import RankSettings
 from ehrqa.engines.protocol import Encoder
 from ehrqa.evaluation.calibration.charts import draft_cut, fit_charts
-from ehrqa.evidence.asks import asks_of
 from ehrqa.evidence.probes import linear
 from ehrqa.evidence.ranking import FEATURES, measure
 from ehrqa.inputs.key import LabelledCase
-from ehrqa.records import Case
+from ehrqa.records import Case, Label, Sentence
 
 _FOLDS = 6
 _NEAR_BEST = 0.05
@@ -30,6 +30,10 @@ class Examples:
             item.case.asks = asks_of(item.case)
             measure(item.case, encoder, _NO_PROBE)
         self.short = [_shortened(item, encoder) for item in cases[::_SHORT_CHARTS]]
+        # Near misses alone would not teach that a short chart may be about something else.
+        strangers = [*cases[len(cases) // 3 :], *cases[: len(cases) // 3]]
+        for number in range(1, len(cases), _SHORT_CHARTS):
+            self.short += _few_notes(cases[number], strangers[number], encoder)
         asks = sorted({ask for item in cases for ask in item.case.asks})
         encodings = encoder.encode(list(map(spelled_out, asks)))
         self._vectors = {ask: one.vector for ask, one in zip(asks, encodings, strict=True)}
@@ -73,9 +77,25 @@ def _shortened(item: LabelledCase, encoder: Encoder) -> LabelledCase:
     sentences = item.case.sentences
     centres = [at for at, s in enumerate(sentences) if item.labels.get(s.id) == "essential"]
     centres = centres or [max(range(len(sentences)), key=lambda at: sentences[at].score)]
-    near = [
-        s.model_copy() for at, s in enumerate(sentences) if any(abs(at - c) < 2 for c in centres)
+    near = [s for at, s in enumerate(sentences) if any(abs(at - c) < 2 for c in centres)]
+    return _over(item.case, near, item.labels, encoder)
+
+
+def _few_notes(item: LabelledCase, stranger: LabelledCase, encoder: Encoder) -> list[LabelledCase]:
+    """A message over the notes that answer it, and over as much of a stranger's chart."""
+    sentences, others = item.case.sentences, stranger.case.sentences
+    notes = {s.note_id for s in sentences if item.labels.get(s.id) == "essential"}
+    if not (own := [sentence for sentence in sentences if sentence.note_id in notes]):
+        return []
+    return [
+        _over(item.case, own, item.labels, encoder),
+        _over(item.case, others[-len(own) :], {}, encoder),
     ]
-    case = item.case.model_copy(update={"sentences": near})
+
+
+def _over(
+    case: Case, sentences: Sequence[Sentence], labels: dict[str, Label], encoder: Encoder
+) -> LabelledCase:
+    case = case.model_copy(update={"sentences": [s.model_copy() for s in sentences]})
     measure(case, encoder, _NO_PROBE)
-    return LabelledCase(case, item.labels)
+    return LabelledCase(case, labels)

@@ -1,0 +1,70 @@
+"""What the first stages cost in needed facts: python -m jobs.measure_first_stage [--notes N]"""
+
+import json
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from statistics import mean
+
+import click
+
+from ehrqa.charts.asks import asks_of
+from ehrqa.engines.loading import load_encoder
+from ehrqa.evidence.candidates import choose_candidates
+from ehrqa.evidence.voting import ballot
+from ehrqa.outputs.rows import answer_row
+from ehrqa.profiles import load_settings
+from ehrqa.records import Case, Sentence, one_line
+from ehrqa.runs.materials import load_materials
+from ehrqa.stages.steps import quote_stage, select_stage
+from ehrqa.stages.voting import vote_stage
+from jobs.benchmark.charts import HELD_OUT, inbox, write_tables
+from jobs.inboxes import read_inbox, read_rows, score
+
+_EXPECTED = read_rows(HELD_OUT / "expected.jsonl")
+_SEARCHES = {
+    "by meaning": {},
+    "by words": {"chart.by_meaning": False},
+    "whole chart": {"input.sentence_budget": 5000},
+}
+
+
+def needed_among(cases: Sequence[Case], kept: Callable[[Case], list[Sentence]]) -> float:
+    found = (
+        any(one_line(quote) in sentence.line for sentence in kept(case))
+        for case in cases
+        for quote in _EXPECTED[case.case_id].get("must_quote", [])
+    )
+    return round(100 * mean(found), 1)
+
+
+def measure(folder: Path, overrides: dict[str, object]) -> dict[str, object]:
+    settings = load_settings("laptop", overrides)
+    drafted = cases = read_inbox(folder, settings)
+    for stage in (vote_stage, select_stage, quote_stage):
+        drafted = stage(load_materials(settings, print))(drafted)
+    encoder = load_encoder(settings.encoder.model, settings.encoder.revision, gpu=True)
+    for case in cases:
+        case.asks = asks_of(case)
+        choose_candidates(case, encoder, load_settings("cluster").vote.candidates)
+    return {
+        "sentences": round(mean(len(case.sentences) for case in cases)),
+        "needed in the case": needed_among(cases, lambda case: case.sentences),
+        "votes": round(mean(len(ballot(case)) for case in cases)),
+        "needed among the votes": needed_among(cases, lambda case: [s for _, s in ballot(case)]),
+        "laptop": score({case.case_id: answer_row(case, None) for case in drafted}, _EXPECTED),
+    }
+
+
+@click.command()
+@click.option("--notes", default=0, help="Fill each chart up to this many with other patients'.")
+def main(notes: int) -> None:
+    """On the held-out inbox."""
+    with tempfile.TemporaryDirectory() as scratch:
+        write_tables(folder := Path(scratch, "inbox"), inbox(14, notes))
+        for name, overrides in _SEARCHES.items() if notes else [("as it is", {})]:
+            click.echo(f"{name}: {json.dumps(measure(folder, dict(overrides)))}")
+
+
+if __name__ == "__main__":
+    main()
