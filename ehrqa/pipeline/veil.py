@@ -7,14 +7,14 @@ shard. A blank note still shows that a note id or a Binary is somebody else's.
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import cast
 
 from ehrqa.charts.exchange import Exchange, R, Send
+from ehrqa.charts.identity import question_key
+from ehrqa.hashing import digest
 from ehrqa.inputs.sources import Binary, Note, Person, Question
-from ehrqa.reasons import Reason
 from ehrqa.records import Record
 from ehrqa.runs.marks import STAND_IN, Forgotten
-
-_BLANK_QUESTION = Question(case_id=STAND_IN, patient_id=STAND_IN, failure=Reason.UNREADABLE)
 
 
 @dataclass(frozen=True)
@@ -28,13 +28,29 @@ class Veiled:
             yield lambda part, record: send(part, self._veil(record))
 
     def receive(self, channel: str, part: int, kind: type[R]) -> Iterator[R]:
-        return self.exchange.receive(channel, part, kind)
+        records = self.exchange.receive(channel, part, kind)
+        if kind is not Question:
+            return records
+        return cast(Iterator[R], self._regrouped(cast(list[Question], list(records))))
+
+    def _regrouped(self, questions: list[Question]) -> Iterator[Question]:
+        """A blank goes with any message that is left of its chart, as the original did."""
+        left = {self._chart(q): q for q in questions if q.case_id != STAND_IN}
+        for question in questions:
+            is_blank = question.case_id == STAND_IN and question.note_id
+            twin = left.get(question.note_id) if is_blank else None
+            yield twin.model_copy(update={"case_id": STAND_IN}) if twin else question
+
+    def _chart(self, question: Question) -> str | None:
+        """A bucket's cases are ordered by chart, so a blank needs a name for its own."""
+        key = question_key(question)
+        return key and digest(self.forgotten.salt, "chart", key)
 
     def _veil(self, record: Record) -> Record:
         is_gone = self.forgotten.has_patient
         match record:
             case Question() if self.forgotten.has_case(record.case_id, record.patient_id):
-                return _BLANK_QUESTION
+                return Question(case_id=STAND_IN, note_id=self._chart(record))
             case Note() if is_gone(record.patient_id):
                 # With some text, a message that names only this note is seen to be the patient's.
                 blank = {"patient_id": STAND_IN, "text": "Erased.", "pointers": [], "owners": []}

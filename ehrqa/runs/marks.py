@@ -12,7 +12,7 @@ from ehrqa.inputs.sources import Note, Question
 from ehrqa.reasons import Reason
 from ehrqa.records import Case, one_line
 
-STAND_IN = "\0forgotten"  # the id of every forgotten patient, in a join
+STAND_IN = "\0forgotten"  # the id of every forgotten patient and message, in a join
 _ANY = None
 _TEXT_MAY_BE_CUT = (Reason.TOO_LARGE, Reason.UNREADABLE)
 
@@ -85,7 +85,7 @@ class Forgotten(BaseModel):
     def has_case(self, case_id: str, patient_id: str | None = None) -> bool:
         """By id too, as other settings may leave a case without its patient."""
         by_id = bool(self) and digest(self.salt, "case", case_id) in self.marks
-        return by_id or self.has_patient(patient_id)
+        return by_id or case_id == STAND_IN or self.has_patient(patient_id)
 
     def without_content(self, digests: list[str]) -> list[str]:
         return [one for one in digests if digest(self.salt, "content", one) not in self.marks]

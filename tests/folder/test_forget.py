@@ -112,6 +112,21 @@ def test_no_later_attempt_brings_the_patient_back_or_moves_a_case(clinic, own_no
     assert "zqana" not in everything_in(clinic.out)
 
 
+def test_a_forgotten_message_keeps_its_place_beside_one_that_names_the_same_note(clinic):
+    by_note = {"patient_id": "", "note_id": "zqana-n1"}
+    early = message("early", 0, asked_at="2020-01-01", **by_note)  # It sees no note, so no patient.
+    rest = [message("zqcy", number) for number in range(32)]
+    notes = [note(patient, date="2024-01-01") for patient in PATIENTS]
+    clinic.write([early, message("zqben", 0), *rest, message("zqana", 0, **by_note)], notes)
+    clinic.run()
+    clinic.forget("zqana")
+    expected = clinic.rows()
+    for file in clinic.out.rglob("0000-000000.parquet"):
+        file.unlink()
+    clinic.run()
+    assert clinic.rows() == expected
+
+
 def test_fhir_staging_is_blank_and_a_contested_binary_stays_contested(clinic):
     def document(patient, name, **attachment):
         content = [{"attachment": {"contentType": "text/plain"} | attachment}]
