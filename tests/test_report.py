@@ -1,103 +1,26 @@
-"""What goes into the review page. test_report_browser.py covers how it behaves."""
+"""What goes into the review page. The other test_report files cover its order and behaviour."""
 
 import json
 
 import pytest
-from bs4 import BeautifulSoup
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ehrqa.answer.rules import Code
+from ehrqa.answer.verifying import OVER_LIMIT
 from ehrqa.profiles import load_settings
-from ehrqa.reasons import Reason
-from ehrqa.records import AnswerSentence
+from ehrqa.reasons import Reason, Skip
 from ehrqa.review.flags import flags_of
-from ehrqa.review.selection import UNANSWERED_AHEAD, Selection, script_json
-from tests.support import ehrqa, make_case, write_run
+from ehrqa.review.packing import script_json
+from ehrqa.review.words import FAILURES, PROBLEMS, UNREAD
+from tests.pages import answered, embedded, report, write_key
+from tests.support import ehrqa, write_run
 
 
-def answered(case_id, check="supported", confidence=0.9, text="Warfarin was held.", **fields):
-    """Selects sentences 1 and 2 of four, and cites 1."""
-    case = make_case(text, "INR was 6.", "She ate.", "She slept.", case_id=case_id, **fields)
-    for sentence in case.sentences:
-        sentence.selected = sentence.id in "12"
-        sentence.label = "essential" if sentence.selected else "not-relevant"
-        sentence.score = sentence.confidence = confidence if sentence.selected else 0.01
-    case.answer = [AnswerSentence(text="It was held.", citations=["1"], check=check)]
-    return case
-
-
-def write_key(path, labels_by_case):
-    """Labels are one letter for each sentence, as in "ESNN"."""
-    names = {"E": "essential", "S": "supplementary", "N": "not-relevant"}
-    key = [
-        {
-            "case_id": case_id,
-            "answers": [
-                {"sentence_id": str(number), "relevance": names[letter]}
-                for number, letter in enumerate(letters, 1)
-            ],
-        }
-        for case_id, letters in labels_by_case.items()
-    ]
-    path.write_text(json.dumps(key))
-    return path
-
-
-def report(tmp_path, cases, *options, **run_fields):
-    write_run(tmp_path / "run", cases, **run_fields)
-    return ehrqa("report", tmp_path / "run", "-o", tmp_path / "page.html", *options)
-
-
-def embedded(tmp_path, name):
-    page = BeautifulSoup((tmp_path / "page.html").read_text(encoding="utf-8"), "html.parser")
-    return json.loads(page.find(id=name).string)
-
-
-def kept_ids(cases, limit, **options):
-    selection = Selection(limit, **options)
-    for case in cases:
-        selection.offer(case, {})
-    return [json.loads(data)["case_id"] for data in selection.cases()]
-
-
-def test_doubtful_cases_come_first():
-    cases = [
-        answered("sure"),
-        answered("weak", confidence=0.2),
-        answered("moved", "moved"),
-        answered("appended", appended_citations=["2"]),
-        answered("replaced", "replaced"),
-        answered("fallback", "verbatim", method="fallback"),
-        make_case("Text.", case_id="empty"),
-        make_case(case_id="failed", failure=Reason.NO_NOTES),
-    ]
-    assert kept_ids(cases, 100) == [case.case_id for case in reversed(cases)]
-
-
-@given(st.lists(st.tuples(st.sampled_from([0.1, 0.5, 0.9]), st.integers(1, 900))), st.data())
-def test_a_bounded_selection_is_the_start_of_the_whole_ranking(shapes, data):
-    cases = [answered(str(i), confidence=c, text="x" * size) for i, (c, size) in enumerate(shapes)]
-    limit, max_bytes = data.draw(st.integers(1, 9)), 8_000
-    whole = Selection(len(cases))
-    for case in cases:
-        whole.offer(case, {})
-    fitting = whole.cases()[:limit]
-    while sum(map(len, fitting)) > max_bytes:
-        fitting.pop()
-    assert kept_ids(cases, limit, max_bytes=max_bytes) == [
-        json.loads(d)["case_id"] for d in fitting
-    ]
-
-
-def test_one_huge_case_does_not_crowd_out_the_rest():
-    cases = [answered("1"), answered("huge", "replaced", text="x" * 9_000), answered("2")]
-    assert kept_ids(cases, 10, max_bytes=8_000) == ["1", "2"]
-
-
-def test_many_failures_leave_room_for_answers():
-    failed = [make_case(case_id=str(i), failure=Reason.NO_NOTES) for i in range(500)]
-    kept = kept_ids([*failed, answered("answer")], UNANSWERED_AHEAD + 5)
-    assert kept == [*map(str, range(UNANSWERED_AHEAD + 4)), "answer"]
+def test_every_code_has_plain_words():
+    assert set(FAILURES) == set(Reason)
+    assert set(UNREAD) == {skip for skip in Skip if skip.is_gap}
+    assert set(PROBLEMS) == {*Code, OVER_LIMIT}
 
 
 @pytest.mark.parametrize(

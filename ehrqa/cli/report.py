@@ -8,20 +8,19 @@ import click
 @click.option(
     "--limit",
     type=click.IntRange(min=1),
-    default=1000,
-    show_default=True,
     metavar="N",
-    help="The most cases to show; doubtful ones come first.",
+    help="The most cases to show: the urgent, the oldest, then the doubtful.  [default: all]",
 )
-def report(run: str, output: str, key: str | None, limit: int) -> None:
-    """Write a page on which a clinician reviews RUN's answers.
+def report(run: str, output: str, key: str | None, limit: int | None) -> None:
+    """Write a page on which a clinician edits, approves or rejects RUN's drafts.
 
-    The page is one file that uses no network. It holds patient text.
+    The page is one file that uses no network. It holds patient text. A large run goes on in
+    FILE-2.html, FILE-3.html and so on.
     """
     from ehrqa.review.page import write_report
 
     written = write_report(run, output, key=key, limit=limit)
-    click.echo(f"{written.file}: {written.shown:,} of {written.total:,} cases")
-    if written.shown < written.total:
-        cure = "raise --limit" if written.shown == limit else "the page is at its size limit"
-        click.echo(f"Some cases were left out ({cure}); `ehrqa export` gives them all.", err=True)
+    for file, shown in written.pages.items():
+        click.echo(f"{file}: {shown:,} of {written.total:,} cases")
+    if sum(written.pages.values()) < written.total:
+        click.echo("Some cases were left out; raise --limit, or omit it to show all.", err=True)

@@ -1,12 +1,13 @@
-"""What a reviewer should know about a case, and how doubtful that makes it."""
+"""What a reviewer should know about a case, and how soon to read it."""
 
+import math
 from collections.abc import Mapping
+from datetime import UTC, datetime
 
 from ehrqa.records import Case, Label, Route, Sentence
 
 # The most serious first: this order ranks the cases.
 FLAGS = {
-    "urgent": "Urgent",
     "sensitive": "Sensitive",
     "notes_disagree": "Notes disagree",
     "unread_notes": "Unread notes",
@@ -14,22 +15,20 @@ FLAGS = {
     "not_english": "Not English",
     "unanswered": "Question left open",
     "text_dropped": "Uncited text removed",
-    "fallback": "Fallback",
+    "fallback": "Quoted, not written",
     "replaced": "Failed check",
     "unconfirmed": "Unconfirmed",
     "missed": "Missed evidence",
     "false_pick": "False pick",
     "dropped": "Invented citations",
-    "appended": "Appended citations",
+    "appended": "Extra citations",
     "corrected": "Corrected by checker",
     "unchecked": "Unchecked",
     "shortened": "Shortened",
     "rewritten_question": "Question rewritten",
-    "administrative": "Administrative",
-    "no_reply": "No reply needed",
 }
 
-Doubt = tuple[float, ...]
+Priority = tuple[float, ...]
 
 
 def key_error(sentence: Sentence, labels: Mapping[str, Label]) -> str | None:
@@ -41,7 +40,7 @@ def key_error(sentence: Sentence, labels: Mapping[str, Label]) -> str | None:
 
 
 def flags_of(case: Case, labels: Mapping[str, Label]) -> list[str]:
-    own = {*case.warnings, case.route}
+    own = set(case.warnings)
     if not case.wants_draft:
         return [flag for flag in FLAGS if flag in own]
     checks = {sentence.check for sentence in case.answer}
@@ -63,15 +62,25 @@ def flags_of(case: Case, labels: Mapping[str, Label]) -> list[str]:
     return [flag for flag in FLAGS if raised.get(flag) or flag in own]
 
 
-def doubt_of(case: Case, flags: list[str]) -> Doubt:
-    """Larger comes first: the urgent, then by status, flags and the weakness of the evidence."""
+def priority_of(case: Case, flags: list[str]) -> Priority:
+    """Larger comes first: the urgent, the oldest, then by status, flags and weak evidence."""
     best = max((sentence.confidence for sentence in case.evidence), default=0.0)
     status = ("answered", "no_evidence", "failed").index(case.status)
     needs_reading = case.route not in (Route.ADMINISTRATIVE, Route.NO_REPLY) or bool(case.failure)
     return (
         case.route is Route.URGENT,
+        -_arrival(case),
         needs_reading,
         status,
-        *(flag in flags for flag in FLAGS),
+        sum(1 << place for place, flag in enumerate(reversed(FLAGS)) if flag in flags),
+        case.route is Route.ADMINISTRATIVE,
         -best,
     )
+
+
+def _arrival(case: Case) -> float:
+    try:
+        moment = datetime.fromisoformat(case.asked_at or "")
+    except ValueError:
+        return math.inf
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
