@@ -81,7 +81,8 @@ def test_markup_in_any_field_stays_text_fits_a_phone_and_reaches_the_export(open
     assert page.locator("#injected").count() == 0
 
     [row] = approved_rows(tmp_path / "run", tmp_path)
-    assert (row["case_id"], row["review"]["reviewer"], row["review"]["text"]) == (text, text, reply)
+    assert (row["case_id"], row["reviewer"], row["answer"]) == (text, text, reply)
+    assert [(s["verdict"], s["citations"]) for s in row["sentences"]] == [(None, [])]
 
 
 @pytest.mark.parametrize("name", ["run", "charts"])
@@ -95,4 +96,4 @@ def test_a_released_run_can_be_reviewed(open_report, tmp_path, name):
     page.click("#approve")
     save(page, tmp_path / "review.json")
     [row] = approved_rows(FORMAT_1 / name, tmp_path)
-    assert (row["answer"], row["review"]["outcome"]) == (draft, "approved")
+    assert (row["answer"], row["decision"]) == (draft, "approved")

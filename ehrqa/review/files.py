@@ -43,5 +43,5 @@ def _is_continued(file: Location) -> bool:
 
 def spool_for(first: Location) -> SpooledTemporaryFile[bytes]:
     """It holds patient text, so what overflows has no name, and lies where the page will."""
-    folder = None if first.scheme else next(p for p in Path(first.path).parents if p.is_dir())
+    folder = None if first.scheme else next(str(p) for p in Path(first.path).parents if p.is_dir())
     return SpooledTemporaryFile(_SPOOL_IN_MEMORY, dir=folder)

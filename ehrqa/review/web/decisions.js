@@ -1,13 +1,13 @@
 // What reviewers have decided, for every case of the run: `Decision` in outputs/decisions.py.
 
 const UNDECIDED = { outcome: null, text: null, route: null, labels: null, sentences_digest: null };
+const LONGEST_REPLY = 100_000;
 const INSTANT = /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/;
 
 let decisions = new Map(); // case id to its decisions by name
 let reviewer = ""; // work done before a name is given is kept under none
 
-// With the digest, so that a decision on another version of a case replaces nothing.
-const nameOf = (d) => JSON.stringify([d.case_id, d.reviewer, d.digest]);
+const nameOf = (d) => JSON.stringify([d.case_id, d.reviewer]);
 const timeOf = (decision) => (decision ? Date.parse(decision.at) : 0);
 const decisionsOn = (caseId) => [...(decisions.get(caseId)?.values() ?? [])];
 const allDecisions = () => [...decisions.keys()].flatMap(decisionsOn);
@@ -18,14 +18,9 @@ const saysSomething = (d) => Boolean(d.outcome || d.text || d.route || d.labels)
 const announce = (records) =>
   document.dispatchEvent(new CustomEvent("decided", { detail: present(records) }));
 
-// Those made on another version of the case, unless their reviewer has since been back.
+// Those made on another version of the case.
 const stale = (record) =>
-  decisionsOn(record.case_id).filter(
-    (d) =>
-      d.digest !== record.digest &&
-      saysSomething(d) &&
-      !current(record).some((other) => other.reviewer === d.reviewer && timeOf(other) > timeOf(d)),
-  );
+  decisionsOn(record.case_id).filter((d) => d.digest !== record.digest && saysSomething(d));
 
 // A decision with its own fields and no others, or nothing if the value is not one.
 function asDecision(value) {
@@ -38,7 +33,7 @@ function asDecision(value) {
     reviewer: isText,
     at: (at) => isText(at) && INSTANT.test(at) && !Number.isNaN(Date.parse(at)),
     outcome: optional((outcome) => outcome === "approved" || outcome === "rejected"),
-    text: optional(isText),
+    text: optional((text) => isText(text) && text.length <= LONGEST_REPLY),
     route: optional(isKey(ROUTES)),
     labels: optional(
       (labels) =>
@@ -68,8 +63,8 @@ const after = (...earlier) =>
 
 function decide(record, changes) {
   const { case_id, digest } = record;
-  const own = decisionsOn(case_id).filter((d) => d.reviewer === reviewer);
-  keep({ case_id, digest, reviewer, ...mine(record), ...changes, at: after(...own) });
+  const at = after(twinOf({ case_id, reviewer }));
+  keep({ case_id, digest, reviewer, ...mine(record), ...changes, at });
   announce([record]);
 }
 
@@ -90,7 +85,8 @@ function signAs(name) {
   for (const unsigned of name ? allDecisions().filter((d) => !d.reviewer) : []) {
     const earlier = twinOf({ ...unsigned, reviewer });
     const said = Object.entries(unsigned).filter(([, value]) => value !== null);
-    const signed = { ...UNDECIDED, ...earlier, ...Object.fromEntries(said), reviewer };
+    const kept = earlier?.digest === unsigned.digest && earlier;
+    const signed = { ...UNDECIDED, ...kept, ...Object.fromEntries(said), reviewer };
     if (unsigned.text !== null) signed.outcome = null;
     decisions.get(unsigned.case_id).delete(nameOf(unsigned));
     store(nameOf(unsigned), undefined);
@@ -101,11 +97,12 @@ function signAs(name) {
 
 function isDisputed(record) {
   const differ = (values) => new Set(present(values)).size > 1;
-  const verdict = (d) => (d.outcome === "approved" ? `+${d.text ?? record.draft}` : d.outcome);
+  const verdict = (d) =>
+    d.outcome === "approved" ? `+${oneLine(d.text ?? record.draft)}` : d.outcome;
   return differ(current(record).map(verdict)) || differ(current(record).map((d) => d.route));
 }
 
-// Where a case stands, over all reviewers.
+// Where a case stands, over all reviewers. The export reaches the same (outputs/reviews.py).
 function stateOf(record) {
   if (isDisputed(record)) return "disputed";
   const outcome = current(record).find((d) => d.outcome)?.outcome;

@@ -11,6 +11,7 @@ function replySection(record) {
     id: "reply",
     dir: "auto",
     rows: 5,
+    maxLength: LONGEST_REPLY,
     value: record.draft,
     oninput: edit,
   });

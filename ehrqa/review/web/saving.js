@@ -51,8 +51,9 @@ function loadReview(text) {
     const [record, twin] = [caseById.get(decision.case_id), twinOf(decision)];
     const isNew = !twin || timeOf(decision) > timeOf(twin);
     if (isNew) keep(decision);
-    if (record && record.digest !== decision.digest) counts.stale++;
-    else if (!isNew) counts[timeOf(decision) < timeOf(twin) ? "older" : "known"]++;
+    if (timeOf(decision) < timeOf(twin) && !isNew) counts.older++;
+    else if (record && record.digest !== decision.digest) counts.stale++;
+    else if (!isNew) counts.known++;
     else counts[record ? "loaded" : "elsewhere"]++;
   }
   announce(cases);
@@ -91,7 +92,7 @@ function startSaving() {
     signAs((name.value = oneLine(name.value)));
   };
   // Enter goes back to the case, where the shortcuts work.
-  name.onkeydown = (event) => event.key === "Enter" && byId("title")?.focus();
+  name.addEventListener("keydown", ({ key }) => key === "Enter" && byId("title")?.focus());
   byId("save").onclick = saveReview;
   byId("load").onclick = () => file.click();
   file.onchange = async () => {
