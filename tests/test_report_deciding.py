@@ -45,9 +45,10 @@ def test_an_edit_has_no_verdict_and_the_draft_stays_beside_it(open_report, tmp_p
     page.click("#edit")
     expect(page.locator("#reply")).to_have_value(case.answer_text)
     assert page.evaluate("document.getElementById('reply').spellcheck") is False
-    page.fill("#reply", "It was held. Take 50 mg.")
+    for edited in ("Never Take 5 mg.", "Take 5 mg. twice", "Take 50 mg."):
+        page.fill("#reply", f"It was held. {edited}")
+        assert texts(page, ".claim:has(.verdict:visible) .text") == ["It was held."]
     assert texts(page, ".claim .text:visible") == ["It was held.", "Take 5 mg."]
-    assert texts(page, ".claim:has(.verdict:visible) .text") == ["It was held."]
     assert page.locator(".reply :is(.verdict, .chip)").count() == 0
     expect(page.locator(".editor")).to_contain_text("not checked")
     page.once("dialog", lambda dialog: dialog.dismiss())

@@ -26,7 +26,7 @@ _STYLES = ("page.css", "case.css", "note.css")
 _SCRIPTS = (
     *("common.js", "data.js", "storage.js", "decisions.js", "saving.js", "labels.js"),
     *("note.js", "citations.js", "warnings.js", "draft.js", "others.js", "reply.js"),
-    *("case.js", "list.js", "keys.js", "summary.js", "app.js"),
+    *("case.js", "filters.js", "list.js", "keys.js", "summary.js", "app.js"),
 )
 
 

@@ -62,6 +62,17 @@ function alignedSentence(record, { answer_id: id, citations }, rows, highlight) 
   return claim(record, "aligned", citations, highlight, `Sentence ${id}: `, support);
 }
 
+// Whether the words are still a whole sentence: a word before or after them may turn their sense.
+// A quotation need not end in a full stop, so the draft's other sentences also bound one.
+function standsIn(reply, words, drafted) {
+  const place = reply.indexOf(words);
+  if (place < 0) return false;
+  const [head, tail] = [reply.slice(0, place), reply.slice(place + words.length)];
+  const starts = /(^|[.!?] )$/.test(head) || drafted.some((other) => head.endsWith(`${other} `));
+  const stops = /[.!?]$/.test(words) && /^ [^\p{Ll}]/u.test(tail);
+  return starts && (!tail || stops || drafted.some((other) => tail.startsWith(` ${other}`)));
+}
+
 // Returns the draft, and what marks the sentences that an edit no longer has.
 function draftSection(record, rows) {
   const highlight = highlighter(rows);
@@ -76,12 +87,13 @@ function draftSection(record, rows) {
     draftWarnings(record, rows),
     aligned.length > 0 && [el("h4", {}, "The given answer, aligned to the note"), aligned],
   );
+  const drafted = claims.map((element) => oneLine(element.querySelector(".words").textContent));
   function update() {
-    const reply = oneLine(mine(record).text ?? record.draft);
-    for (const element of claims) {
-      const words = oneLine(element.querySelector(".words").textContent);
-      element.classList.toggle("gone", !reply.includes(words));
-    }
+    const { text } = mine(record);
+    drafted.forEach((words, index) => {
+      const isGone = text !== null && !standsIn(oneLine(text), words, drafted);
+      claims[index].classList.toggle("gone", isGone);
+    });
   }
   return { section, update };
 }
