@@ -22,7 +22,7 @@ from jobs.benchmark.charts import HELD_OUT, inbox, write_tables
 from jobs.inboxes import read_inbox, read_rows, score
 
 _EXPECTED = read_rows(HELD_OUT / "expected.jsonl")
-_SEARCHES = {
+_SEARCHES: dict[str, dict[str, object]] = {
     "by meaning": {},
     "by words": {"chart.by_meaning": False},
     "whole chart": {"input.sentence_budget": 5000},
@@ -63,7 +63,7 @@ def main(notes: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         write_tables(folder := Path(scratch, "inbox"), inbox(14, notes))
         for name, overrides in _SEARCHES.items() if notes else [("as it is", {})]:
-            click.echo(f"{name}: {json.dumps(measure(folder, dict(overrides)))}")
+            click.echo(f"{name}: {json.dumps(measure(folder, overrides))}")
 
 
 if __name__ == "__main__":

@@ -90,7 +90,7 @@ def test_a_gap_reaches_every_export_and_the_plan():
         ["unread_notes"],
         [{"note_id": "DocumentReference/b", "date": "2024-06-01", "reason": "scanned"}],
     )
-    assert "DocumentReference/b (2024-06-01): scanned" in cells(row)
+    assert "DocumentReference/b (2024-06-01): scanned" in cells(row, "UTC")
     assert "DocumentReference/b" in str(communication(case)["extension"])
     folder = FAULTS / "newest-note-unreadable"
     planned = ehrqa("plan", folder / "questions.csv", "--notes", folder / "notes").stdout

@@ -45,6 +45,7 @@ CHANGES = {
         "input.fhir_base": ["https://ehr.example/fhir"],
         "chart.headings": False,
         "chart.follow_changes": True,
+        "chart.by_meaning": True,
         "question.only": True,
     },
     "vote": {
@@ -57,6 +58,7 @@ CHANGES = {
         "vote.samples": 9,
         "vote.temperature": 0.5,
         "vote.context": True,
+        "vote.candidates": 40,
         "examples.count": 9,
         "examples.shared": True,
     }
@@ -135,7 +137,8 @@ def test_a_setting_of_the_small_models(name):
         fingerprint_chain(load_materials(load_settings("laptop", changes), print), SOURCE)
         for changes in ({}, {name: OF_LAPTOP[name]})
     )
-    assert (before["prepare"] == after["prepare"], before["vote"] == after["vote"]) == (True, False)
+    first = next(phase for phase in PHASES if before[phase] != after[phase])
+    assert first == ("prepare" if name.startswith("encoder.") else "vote")
 
 
 @pytest.mark.parametrize(
@@ -250,7 +253,12 @@ def test_models_are_pinned_and_a_run_keeps_its_revisions(monkeypatch, tmp_path):
 
     pinned, revisions = pin_models(settings, {"a": "kept", "b": "older"})
 
-    assert revisions == {"a": "kept", "b": "named", str(tmp_path): "newest"}
+    assert revisions == {
+        "a": "kept",
+        "b": "named",
+        str(tmp_path): "newest",
+        settings.encoder.model: "newest",
+    }
     assert [part.revision for part in (pinned.classifier, pinned.writer, pinned.check)] == [
         *revisions.values()
     ]

@@ -22,6 +22,11 @@ def vote_template(settings: Settings) -> str:
     return "classify-in-context" if settings.vote.context else "classify"
 
 
+def splits_message(case: Case, settings: Settings) -> bool:
+    question = settings.question
+    return question.split and bool(case.narrative) and question.rewrite != "always"
+
+
 def vote_requests(
     case: Case, settings: Settings, templates: Mapping[str, str], examples: ExamplePool
 ) -> list[Request]:

@@ -13,7 +13,7 @@ import ray
 from ray._private import ray_constants
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from ehrqa.config import ModelSettings
+from ehrqa.config import ModelSettings, Settings
 from ehrqa.engines.findings import library_words
 from ehrqa.engines.loading import switch_off_telemetry
 from ehrqa.errors import InputError, RunError
@@ -99,6 +99,16 @@ def shape_of(model: ModelSettings) -> Shape:
         return Shape(gpus=model.gpus)
     cpus = int(max((node.get("CPU", 0) for node in _node_resources()), default=0))
     return Shape(cpus=min(max(cpus, 1), _MAX_CPUS_PER_MODEL))
+
+
+def with_device(settings: Settings) -> Settings:
+    """`auto` takes a GPU only if Ray has one free, so the run never waits for one."""
+    model = settings.classifier
+    if model.device != "auto":
+        return settings
+    has_spare = model.offers_gpu and ray.available_resources().get("GPU", 0) >= 1
+    placed = model.model_copy(update={"device": "gpu" if has_spare else "cpu"})
+    return settings.model_copy(update={"classifier": placed})
 
 
 def check_fits(model: ModelSettings, role: str) -> None:

@@ -86,6 +86,8 @@ def _run_phases(
         cluster.on_other_nodes(partial(check_visible, folder))
         if sum(counts.cases for counts in folder.counts("vote").values()) < folder.manifest.cases:
             check_before_voting(materials.settings, cannot_grow=cannot_grow)
+        survey.settings = materials.settings  # with the models' revisions
         prepare(survey, folder)
+        materials.settings = cluster.with_device(materials.settings)
         for phase in PHASES[1:]:
             run_phase(phase, folder, materials, retry_failed)

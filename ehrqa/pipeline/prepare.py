@@ -10,6 +10,7 @@ from ehrqa.charts.funnel import Funnel
 from ehrqa.charts.identity import question_key
 from ehrqa.charts.join import Join, Step
 from ehrqa.charts.survey import Survey
+from ehrqa.engines.loading import embedder
 from ehrqa.errors import RunError
 from ehrqa.inputs import documents
 from ehrqa.inputs.files import NoteFiles
@@ -83,7 +84,7 @@ def _join(survey: Survey, folder: RunFolder, lost: set[str]) -> Done:
         (place := place / "lost").delete()
     staging = Staging(folder, place)
     groups = [NoteFiles(files, settings.input) for files in _group(survey.note_files)]
-    join = Join(settings, groups, staging.exchange())
+    join = Join(settings, groups, staging.exchange(), embed=embedder(settings.encoder))
     buckets = _stage(join, survey, folder, {int(shard.partition("-")[0]) for shard in lost})
     wait_for(Shape(), "the prepare phase", settings.run.wait_seconds, say)
 

@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import product
 
 from ehrqa.charts.survey import Survey
 from ehrqa.config import Settings
@@ -121,17 +122,26 @@ def _redone(folder: RunFolder, earlier: Manifest, now: Manifest) -> Iterator[str
 
 def keep_votes(folder: RunFolder, shard: str, cases: list[Case]) -> None:
     """Give each case the votes of an earlier attempt that asked the same of the same sentences."""
-    for fingerprint in folder.manifest.reusable_votes:
-        file = folder.root / "vote" / fingerprint / f"{shard}.parquet"
-        voted = {}
+    if not folder.manifest.reusable_votes:
+        return
+    waiting = {_ballot(case): case for case in cases}
+    # Format 1 put a bucket's cases in another order, so they may be in its other shards.
+    bucket = shard.partition("-")[0]
+    others = [s for s in folder.manifest.shards or [] if s != shard and s.startswith(f"{bucket}-")]
+    for name, fingerprint in product([shard, *others], folder.manifest.reusable_votes):
+        file = folder.root / "vote" / fingerprint / f"{name}.parquet"
         with suppress(Damaged):  # Then they are cast again.
-            voted = {_ballot(case): case for case in folder.open(file).cases() if not case.failure}
-        for case in cases:
-            if not case.is_scored and (old := voted.get(_ballot(case))):
-                case.rewritten_question, case.asks = old.rewritten_question, old.asks
-                for new, kept in zip(case.sentences, old.sentences, strict=True):
-                    copy_votes(kept, new)
-                    new.answers = kept.answers
+            for old in folder.open(file).cases() if waiting else ():
+                if old.is_scored and not old.failure and (case := waiting.pop(_ballot(old), None)):
+                    _take_votes(case, old)
+
+
+def _take_votes(case: Case, old: Case) -> None:
+    case.rewritten_question, case.asks = old.rewritten_question, old.asks
+    case.candidates = old.candidates
+    for new, kept in zip(case.sentences, old.sentences, strict=True):
+        copy_votes(kept, new)
+        new.answers = kept.answers
 
 
 def _ballot(case: Case) -> str:

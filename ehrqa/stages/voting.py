@@ -13,7 +13,7 @@ from ehrqa.evidence.question import rewrite_questions
 from ehrqa.evidence.ranking import measure
 from ehrqa.evidence.reranking import rerank
 from ehrqa.evidence.routing import find_proxies, language_router, route
-from ehrqa.evidence.voting import vote
+from ehrqa.evidence.voting import splits_message, vote
 from ehrqa.records import Case
 from ehrqa.stages.materials import Materials
 from ehrqa.stages.stage import Stage, Step, overlapped
@@ -47,7 +47,7 @@ def _with_language_model(materials: Materials, engine: Engine) -> tuple[Step, St
     def score(cases: list[Case], usage: Usage) -> None:
         metered, cases = Metered(engine, usage), _unscored(cases)
         for case in cases:
-            if settings.question.split and case.narrative and settings.question.rewrite != "always":
+            if splits_message(case, settings):
                 case.asks = asks_of(case)
         rewrite_questions(cases, metered, settings, templates["question"])
 

@@ -1,18 +1,24 @@
-"""python -m jobs.benchmark engines|scale|laptop --out DIR"""
+"""python -m jobs.benchmark engines|laptop|growth|scale --out DIR"""
 
 import json
+import os
+from collections.abc import Sequence
 from math import ceil
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import click
-from matplotlib.figure import Figure
 
 from ehrqa.cli.running import set_option
 from ehrqa.engines.loading import switch_off_telemetry
-from ehrqa.profiles import load_settings, parse_overrides
-from jobs.benchmark import contenders, overhead, workload
-from jobs.benchmark.contenders import Result, in_new_process
+from ehrqa.profiles import parse_overrides
+from jobs.benchmark import charts, overhead, small_models, workload
+from jobs.benchmark.contenders import in_new_process
+from jobs.benchmark.engines import MESSAGES_PER_CHART, figures, run_round, totals
+
+_SENTENCES_PER_CHART = 106
+_UNASKED = 9  # patients in an export, for each one who wrote
 
 
 def _new_folder(_context: click.Context, _option: click.Parameter, path: str) -> Path:
@@ -23,24 +29,27 @@ def _new_folder(_context: click.Context, _option: click.Parameter, path: str) ->
 
 
 out_option = click.option("--out", required=True, metavar="DIR", callback=_new_folder)
+repeats_option = click.option("--repeats", type=click.IntRange(1), default=3, show_default=True)
 
 
 @click.group()
 def benchmark() -> None:
-    """Each command runs its contenders one after another, on the same cases."""
+    """In each round, the contenders run one after another on the same cases."""
     switch_off_telemetry()
 
 
 @benchmark.command()
 @out_option
+@repeats_option
 @click.option("--hardware", type=click.Choice(["cpu", "gpu"]), default="cpu", show_default=True)
-@click.option("--cases", type=click.IntRange(1), help="By default 6 on a CPU and 512 on a GPU.")
+@click.option("--cases", type=click.IntRange(1), help="A round's: 12 on a CPU and 504 on a GPU.")
 @click.option("--random-weights", is_flag=True, help="On a GPU: the real shapes, with no download.")
 @click.option("--tokenizer", default="", help="For random weights; by default the tiny model's.")
 @click.option("--skip", multiple=True, type=click.Choice(["literal", "stock"]))
 @set_option
 def engines(
     out: Path,
+    repeats: int,
     hardware: str,
     cases: int | None,
     random_weights: bool,
@@ -50,102 +59,101 @@ def engines(
 ) -> None:
     """The cluster profile against the literal method, Ray's own stage and bare vLLM."""
     overrides = workload.model_overrides(hardware, random_weights, tokenizer, out)
-    settings = load_settings("cluster", overrides | parse_overrides(assignments))
-    questions, run = out / "questions.parquet", str(out / "run")
-    workload.write_questions(questions, cases or (6 if hardware == "cpu" else 512))
-
-    ours = in_new_process(contenders.ours, str(questions), run, settings)
-    phases = {phase: {"ours": result} for phase, result in ours.items()}
-    phases["voting"]["ceiling"] = in_new_process(contenders.voting_ceiling, run)
-    phases["writing"]["ceiling"] = in_new_process(contenders.writing_ceiling, run)
-    if "literal" not in skip:
-        phases["voting"]["literal"] = in_new_process(contenders.literal, run)
-    if "stock" not in skip:
-        try:
-            phases["voting"]["stock"] = in_new_process(contenders.stock, run)
-        except Exception as error:
-            click.echo(f"stock did not run here: {type(error).__name__}: {error!s:.300}")
-
+    if hardware == "cpu":  # Ray would give an engine that it does not know a single thread.
+        os.environ.setdefault("OMP_NUM_THREADS", str(os.cpu_count()))
+    overrides |= parse_overrides(assignments)
+    size = ceil((cases or (12 if hardware == "cpu" else 504)) / MESSAGES_PER_CHART)
+    rounds = [
+        run_round(out / str(n), range(n * size, (n + 1) * size), overrides, size, skip)
+        for n in range(repeats)
+    ]
     machine = workload.describe_hardware(hardware) + (", random weights" if random_weights else "")
-    _save(out / "engines.json", {"hardware": machine, **phases})
-    click.echo(f"\n{machine}\n")
-    click.echo(
-        "| phase | contender | start-up s | work s | cases/s | tokens/s | cached | ours ÷ this |"
+    _report(
+        out / "engines.json",
+        list(map(figures, rounds)),
+        hardware=machine,
+        rounds=rounds,
+        **totals(rounds),
     )
-    click.echo("|---" * 8 + "|")
-    for phase, results in phases.items():
-        for name, result in results.items():
-            click.echo(_row(phase, name, result, results["ours"]))
-    gap = phases["voting"]["ceiling"]["largest_probability_gap"]
-    click.echo(f"\nLargest gap between our probabilities and the bare engine's: {gap:.1e}")
-    _plot(phases, machine).savefig(out / "engines.png", dpi=100)
 
 
 @benchmark.command()
 @out_option
-@click.option(
-    "--cases", default=10_000, show_default=True, help="The second run has ten times more."
-)
+@repeats_option
+@click.option("--sentences", default=6000, show_default=True, help="Over all the messages.")
+def laptop(out: Path, repeats: int, sentences: int) -> None:
+    """The laptop profile against a bare cross-encoder, and one message at a time."""
+    patients = ceil(sentences / _SENTENCES_PER_CHART / MESSAGES_PER_CHART)
+    files, rounds = charts.write_tables(out / "inbox", charts.inbox(patients)), []
+    for run in (str(out / str(number)) for number in range(repeats)):
+        ours = in_new_process(small_models.batch, *files, run)
+        bare = in_new_process(small_models.bare_cross_encoder, run)
+        asking = in_new_process(small_models.asking, patients)
+        rounds.append(
+            {
+                "our time ÷ the cross-encoder's": ours["seconds"] / bare["seconds"],
+                "seconds a message": ours["seconds"] / ours["cases"],
+                "seconds of start-up": ours["startup_seconds"],
+                "ask: seconds for a chart's first message": asking["first"],
+                "ask: seconds for a later one": asking["later"],
+                "ask: the slowest": asking["slowest"],
+            }
+        )
+    _report(out / "laptop.json", rounds)
+
+
+@benchmark.command()
+@out_option
+@repeats_option
+@click.option("--patients", default=30, show_default=True, help="Who wrote, in the smaller run.")
+@click.option("--notes", default=200, show_default=True, help="In the smaller chart.")
+def growth(out: Path, repeats: int, patients: int, notes: int) -> None:
+    """The laptop profile on ten times the patients, and on ten times the notes in a chart."""
+    rounds: list[dict[str, float]] = [{} for _ in range(repeats)]
+    for form, write in (("table", charts.write_tables), ("FHIR", charts.write_fhir)):
+        for kind in ("patients", "notes"):
+            inputs = [
+                write(
+                    out / f"{form}-{kind}-{times}",
+                    charts.with_unasked(times * patients, _UNASKED)
+                    if kind == "patients"
+                    else charts.inbox(1, times * notes),
+                )
+                for times in (1, 10)
+            ]
+            for number, found in enumerate(rounds):
+                small, large = (
+                    in_new_process(
+                        small_models.whole_run, *files, f"{Path(files[0]).parent}-run{number}"
+                    )
+                    for files in inputs
+                )
+                for name in small:
+                    found[f"{form}, {kind}: {name} of the larger"] = large[name]
+                    found[f"{form}, {kind}: growth in {name}"] = large[name] / small[name]
+    _report(out / "growth.json", rounds)
+
+
+@benchmark.command()
+@out_option
+@click.option("--cases", default=10_000, show_default=True, help="Then ten times as many.")
 def scale(out: Path, cases: int) -> None:
-    """The whole pipeline with an instant stand-in engine, at two sizes."""
-    results = []
+    """The whole pipeline on excerpts with an instant stand-in engine, at two sizes."""
+    found: dict[str, float] = {}
     for count in (cases, 10 * cases):
         workload.write_questions(questions := out / f"{count}.parquet", count)
-        results.append(
-            in_new_process(overhead.whole_pipeline, str(questions), str(out / str(count)))
-        )
-    small, large = results
-    growth = {name: large[name] / small[name] for name in ("seconds", "driver_peak_mb")}
-    _save(
-        out / "scale.json",
-        {"hardware": workload.describe_hardware(), "runs": results, "growth": growth},
-        show=True,
-    )
+        result = in_new_process(overhead.whole_pipeline, str(questions), str(out / str(count)))
+        found |= {f"{count:,} cases: {name}": value for name, value in result.items()}
+    _report(out / "scale.json", [found])
 
 
-@benchmark.command()
-@out_option
-@click.option("--sentences", default=5000, show_default=True)
-def laptop(out: Path, sentences: int) -> None:
-    """The laptop profile against its bare cross-encoder."""
-    questions, run = out / "questions.parquet", str(out / "run")
-    workload.write_questions(questions, ceil(sentences / workload.SENTENCES_PER_CASE))
-    ours = in_new_process(overhead.laptop, str(questions), run)
-    bare = in_new_process(overhead.bare_cross_encoder, run)
-    result = {"laptop": ours, "bare": bare, "ratio": ours["seconds"] / bare["seconds"]}
-    _save(out / "laptop.json", {"hardware": workload.describe_hardware(), **result}, show=True)
-
-
-def _save(file: Path, result: dict[str, Any], show: bool = False) -> None:
+def _report(file: Path, figures: Sequence[dict[str, float]], **more: Any) -> None:
+    result = {"hardware": workload.describe_hardware(), "figures": figures} | more
     file.write_text(json.dumps(result, indent=1))
-    if show:
-        click.echo(file.read_text())
-
-
-def _speed(result: Result) -> float:
-    return float(result["cases"] / result["seconds"])
-
-
-def _row(phase: str, name: str, result: Result, ours: Result) -> str:
-    tokens = (result["prompt_tokens"] + result["output_tokens"]) / result["seconds"]
-    cached = result["cached_tokens"]
-    hits = "–" if cached is None else f"{cached / result['prompt_tokens']:.1%}"
-    return (
-        f"| {phase} | {name} | {result['startup_seconds']:.0f} | {result['seconds']:.1f} "
-        f"| {_speed(result):.3g} | {tokens:,.0f} | {hits} | {_speed(ours) / _speed(result):.2f} |"
-    )
-
-
-def _plot(phases: dict[str, dict[str, Result]], machine: str) -> Figure:
-    figure = Figure(figsize=(9, 2.8), layout="constrained")
-    figure.suptitle(machine, fontsize=10)
-    for axes, (phase, results) in zip(figure.subplots(1, 2), phases.items(), strict=True):
-        colours = ["tab:blue" if name == "ours" else "silver" for name in results]
-        bars = axes.barh(list(results), list(map(_speed, results.values())), color=colours)
-        axes.bar_label(bars, fmt="%.3g", padding=3)
-        axes.set(title=phase.capitalize(), xlabel="cases/s", xmargin=0.15)
-        axes.invert_yaxis()
-    return figure
+    click.echo(f"\n{result['hardware']}: the median and range of {len(figures)} rounds\n")
+    for name in figures[0]:
+        values = [found[name] for found in figures if name in found]
+        click.echo(f"{name}: {median(values):.4g} ({min(values):.4g} to {max(values):.4g})")
 
 
 if __name__ == "__main__":

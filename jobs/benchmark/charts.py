@@ -23,9 +23,7 @@ def read_table(file: Path) -> list[Row]:
         return list(csv.DictReader(lines))
 
 
-def inbox(
-    patients: int, notes: int = 0, questions: int | None = None
-) -> Iterator[tuple[list[Row], list[Row]]]:
+def inbox(patients: int, notes: int = 0) -> Iterator[tuple[list[Row], list[Row]]]:
     """Each patient's messages and notes. Past the fourteenth, charts come again with new numbers.
 
     A chart is filled up to `notes` with older ones, which are other patients' with new numbers.
@@ -59,8 +57,15 @@ def inbox(
             }
             for age, row in enumerate(older, 1)
         ]
-        messages = [row for row in asked if row["patient_id"] == source][:questions]
+        messages = [row for row in asked if row["patient_id"] == source]
         yield [row | whose | {"case_id": row["case_id"] + mark} for row in messages], chart
+
+
+def with_unasked(patients: int, others: int) -> Iterator[tuple[list[Row], list[Row]]]:
+    """One message from each patient, in an export that holds `others` for each of them."""
+    for number, (messages, chart) in enumerate(inbox(patients * (others + 1))):
+        turn, is_other = divmod(number, others + 1)
+        yield [] if is_other else [messages[turn % len(messages)]], chart
 
 
 def _renumbered(text: str, generator: random.Random) -> str:

@@ -1,24 +1,23 @@
 """Each way of doing the work. Each runs in a process of its own and returns its measurements."""
 
+import math
 import multiprocessing
 import os
 import time
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from itertools import product
 from typing import Any
 
-from ehrqa.answer.writing import Writer, needs_writer
-from ehrqa.config import ModelSettings, Settings
+from ehrqa.config import ModelSettings, Role, Settings
 from ehrqa.engines.chat_tokens import ChatTokens
-from ehrqa.engines.protocol import Request
-from ehrqa.evidence.voting import vote_requests
+from ehrqa.evidence.voting import ballot, vote_requests
 from ehrqa.pipeline.job import run_job
-from ehrqa.probability import softmax
-from ehrqa.records import LABELS
 from ehrqa.runs.folder import RunFolder
 from ehrqa.runs.manifest import Phase
 from ehrqa.runs.materials import load_materials
+from jobs.benchmark.scripted import read_calls, real
 
 Result = dict[str, Any]
 _LABEL_TOKENS = 3  # a label and the end of the reply; the tiny model would ramble on
@@ -30,14 +29,26 @@ def in_new_process(contender: Callable[..., Result], *arguments: Any) -> Result:
         return pool.submit(contender, *arguments).result()
 
 
-def ours(questions: str, run: str, settings: Settings) -> Result:
+def ours(questions: str, notes: str, run: str, settings: Settings) -> Result:
     folder = RunFolder(run)
     started = time.time()
-    run_job(questions, folder, settings)
-    voting = phase_result(folder, "vote", started) | {"gpus": _gpus(settings.classifier)}
+    run_job(questions, folder, settings, notes=notes)
+    voting = phase_result(folder, "vote", started) | _engine_use(settings.classifier)
     selected = max(counts.finished_ms for counts in folder.counts("select").values()) / 1000
-    writing = phase_result(folder, "answer", selected) | {"gpus": _gpus(settings.writer)}
+    writing = phase_result(folder, "answer", selected) | _engine_use(settings.writer)
+    voting["votes"] = sum(len(ballot(case)) for case in folder.cases("vote") if case.is_scored)
+    voting["drafted"] = sum(case.is_scored for case in folder.cases("vote"))
     return {"voting": voting, "writing": writing}
+
+
+def _engine_use(model: ModelSettings) -> Result:
+    calls = sorted(read_calls(model.engine_args["log"]), key=lambda call: call.started)
+    fed = reached = 0.0
+    for call in calls:
+        fed += max(0, call.finished - max(call.started, reached))
+        reached = max(reached, call.finished)
+    kinds = Counter(r.choices[0] if r.choices else "text" for call in calls for r in call.requests)
+    return {"gpus": model.gpus * max(model.replicas, 1), "fed_seconds": fed, "requests": kinds}
 
 
 def phase_result(folder: RunFolder, phase: Phase, since: float) -> Result:
@@ -56,11 +67,11 @@ def phase_result(folder: RunFolder, phase: Phase, since: float) -> Result:
     return result | {"seconds": last - first, "startup_seconds": first - since}
 
 
-def literal(run: str) -> Result:
+def literal(run: str, messages: int) -> Result:
     """The paper as anyone would script it."""
     from vllm import SamplingParams
 
-    model, conversations, cases = _paper_prompts(run)
+    model, conversations, cases = _paper_prompts(run, messages)
     llm, startup = _start(model)
     params = SamplingParams(n=20, temperature=1.0, max_tokens=_LABEL_TOKENS)
     started = time.perf_counter()
@@ -68,14 +79,14 @@ def literal(run: str) -> Result:
     return _measured(outputs, cases, started, startup)
 
 
-def stock(run: str) -> Result:
+def stock(run: str, messages: int) -> Result:
     """ray.data.llm keeps one sample a row, so each row is repeated."""
     import ray
     from ray.data.llm import build_processor, vLLMEngineProcessorConfig
 
     from ehrqa.pipeline.cluster import ray_session
 
-    model, conversations, cases = _paper_prompts(run)
+    model, conversations, cases = _paper_prompts(run, messages)
     sampling = {"temperature": 1.0, "max_tokens": _LABEL_TOKENS}
     options = {} if model.gpus else {"placement_group_config": {"bundles": [{"CPU": 2}]}}
     # Each of its stages holds a CPU, and with too few they starve each other.
@@ -111,50 +122,37 @@ def stock(run: str) -> Result:
     }
 
 
-def voting_ceiling(run: str) -> Result:
-    """Bare vLLM on our prompts. It also checks that our run stored the same probabilities."""
-    folder = RunFolder(run)
-    settings, cases = folder.settings, list(folder.cases("vote"))
-    materials = load_materials(settings, print)
-    pool = materials.example_pool()
-    requests = [
-        r for case in cases for r in vote_requests(case, settings, materials.templates, pool)
-    ]
-    result, outputs, label_ids = _bare(settings.classifier, requests, len(cases))
-    stored = [sentence.probabilities or [] for case in cases for sentence in case.sentences]
-    bare = [softmax([o.outputs[0].logprobs[0][i].logprob for i in label_ids]) for o in outputs]
-    gaps = (
-        abs(a - b) for pair in zip(stored, bare, strict=True) for a, b in zip(*pair, strict=True)
-    )
-    return result | {"largest_probability_gap": max(gaps)}
-
-
-def writing_ceiling(run: str) -> Result:
-    """Bare vLLM on our first drafts' prompts: no checks and no rewrites."""
-    folder = RunFolder(run)
-    settings = folder.settings
-    writer = Writer(settings, load_materials(settings, print).templates)
-    cases = [case for case in folder.cases("select") if needs_writer(case, settings)]
-    requests = [writer.request(case, writer.first_attempt(case).prompt) for case in cases]
-    return _bare(settings.writer, requests, len(cases))[0]
-
-
-def _bare(
-    model: ModelSettings, requests: list[Request], cases: int
-) -> tuple[Result, list[Any], list[int]]:
+def ceiling(run: str, role: Role) -> Result:
+    """Bare vLLM on every request that our run made, all at once and already tokenised."""
     from ehrqa.engines.vllm import sampling_params
 
-    llm, startup = _start(model)
+    model = getattr(RunFolder(run).settings, role)
+    calls = read_calls(model.engine_args["log"])
+    requests = [request for call in calls for request in call.requests]
+    llm, startup = _start(real(model))
     tokens = ChatTokens(llm.get_tokenizer())
     prompts = [{"prompt_token_ids": tokens.encode(("".join(r.prompt),))} for r in requests]
     params = [sampling_params(r, tokens.first_tokens(r.choices)) for r in requests]
     started = time.perf_counter()
     outputs = llm.generate(prompts, params, use_tqdm=False)
-    return _measured(outputs, cases, started, startup), outputs, tokens.first_tokens(LABELS)
+    result = _measured(outputs, 0, started, startup)
+    gaps = [
+        abs(math.exp(own) - math.exp(output.outputs[0].logprobs[0][token].logprob))
+        for request, output, logprobs in zip(
+            requests, outputs, (one for call in calls for one in call.logprobs), strict=True
+        )
+        for token, own in zip(tokens.first_tokens(request.choices), logprobs or [], strict=True)
+    ]
+    return result | {"largest_probability_gap": max(gaps, default=0)}
 
 
-def _paper_prompts(run: str) -> tuple[ModelSettings, list[list[dict[str, str]]], int]:
-    """Examples per case, and vLLM's own batch limits."""
+def _paper_prompts(
+    run: str, messages: int
+) -> tuple[ModelSettings, list[list[dict[str, str]]], float]:
+    """Every sentence of the first messages, with examples per case and vLLM's own batch limits.
+
+    Also gives how many of the run's messages that many sentences amount to.
+    """
     folder = RunFolder(run)
     values = folder.settings.model_dump()
     values["examples"]["shared"] = False
@@ -165,10 +163,11 @@ def _paper_prompts(run: str) -> tuple[ModelSettings, list[list[dict[str, str]]],
     pool, cases = materials.example_pool(), list(folder.cases("prepare"))
     conversations = [
         [{"role": "user", "content": "".join(request.prompt)}]
-        for case in cases
+        for case in cases[:messages]
         for request in vote_requests(case, settings, materials.templates, pool)
     ]
-    return settings.classifier, conversations, len(cases)
+    share = len(conversations) / sum(len(case.sentences) for case in cases)
+    return real(settings.classifier), conversations, share * len(cases)
 
 
 def _start(model: ModelSettings) -> tuple[Any, float]:
@@ -178,7 +177,7 @@ def _start(model: ModelSettings) -> tuple[Any, float]:
     return start_llm(model), time.perf_counter() - started
 
 
-def _measured(outputs: list[Any], cases: int, started: float, startup: float) -> Result:
+def _measured(outputs: list[Any], cases: float, started: float, startup: float) -> Result:
     return {
         "seconds": time.perf_counter() - started,
         "startup_seconds": startup,
@@ -187,7 +186,3 @@ def _measured(outputs: list[Any], cases: int, started: float, startup: float) ->
         "cached_tokens": sum(output.num_cached_tokens or 0 for output in outputs),
         "output_tokens": sum(len(s.token_ids) for output in outputs for s in output.outputs),
     }
-
-
-def _gpus(model: ModelSettings) -> int:
-    return model.gpus * max(model.replicas, 1)

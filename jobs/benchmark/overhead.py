@@ -1,4 +1,4 @@
-"""What the pipeline itself costs: with an instant engine, and around the cross-encoder."""
+"""What the pipeline itself costs, with an instant engine."""
 
 import re
 import resource
@@ -13,7 +13,7 @@ from ehrqa.pipeline.job import run_job
 from ehrqa.profiles import load_settings
 from ehrqa.runs.folder import RunFolder
 from ehrqa.runs.summary import summarise
-from jobs.benchmark.contenders import Result, phase_result
+from jobs.benchmark.contenders import Result
 
 _LIKELY, _UNLIKELY = [-0.3, -2.0, -2.0], [-6.0, -6.0, -0.01]
 
@@ -52,31 +52,4 @@ def whole_pipeline(questions: str, run: str) -> Result:
         "seconds": seconds,
         "sentences_per_second": summary["sentences"] / seconds,
         "driver_peak_mb": peak / (1 << 20 if sys.platform == "darwin" else 1 << 10),
-    }
-
-
-def laptop(questions: str, run: str) -> Result:
-    """From the first vote to the last answer, so with selection, quoting and the gaps between."""
-    folder = RunFolder(run)
-    started = time.time()
-    run_job(questions, folder, load_settings("laptop"))
-    votes = phase_result(folder, "vote", started)
-    last = max(file.info().mtime_ns for file in folder.shard_files()) / 1e9
-    return votes | {"seconds": last - started - votes["startup_seconds"]}
-
-
-def bare_cross_encoder(run: str) -> Result:
-    """The same model and batching, on all the pairs at once."""
-    started = time.perf_counter()
-    from ehrqa.engines.cross_encoder import CrossEncoder
-
-    folder = RunFolder(run)
-    model = CrossEncoder(folder.settings.classifier.model)
-    pairs = [(case.asked, s.text) for case in folder.cases("prepare") for s in case.sentences]
-    ready = time.perf_counter()
-    model.logits(pairs)
-    return {
-        "sentences": len(pairs),
-        "seconds": time.perf_counter() - ready,
-        "startup_seconds": ready - started,
     }

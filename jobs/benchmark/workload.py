@@ -87,10 +87,9 @@ def model_overrides(
         elif random_weights:
             overrides[f"{role}.model"] = write_shape(folder / role, shape, tokenizer or tiny.model)
             overrides[f"{role}.engine_args.load_format"] = "dummy"
-    if random_weights:
-        # Such a model never stops, so this fixes its output at a real answer's length. Its text
-        # cites nothing, which leaves the checker no work.
-        overrides |= {"answer.max_tokens": 120, "check.enabled": False}
+    if hardware == "cpu" or random_weights:
+        # Such a model ignores the labels and may never stop, so it gets a real answer's length.
+        overrides |= {"answer.max_tokens": 100, "run.min_label_share": 0}
     return overrides
 
 

@@ -1,0 +1,118 @@
+"""The work that some cases will take, counted without a model, and its GPU hours."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from os.path import commonprefix
+
+from ehrqa.answer.writing import Writer, needs_writer
+from ehrqa.charts.asks import asks_of
+from ehrqa.config import Settings
+from ehrqa.errors import InputError
+from ehrqa.evidence.candidates import candidate_count
+from ehrqa.evidence.examples import ExamplePool
+from ehrqa.evidence.voting import splits_message, vote_requests
+from ehrqa.records import Case
+from ehrqa.stages.materials import Materials
+from ehrqa.storage import Location
+
+_CHARS_PER_TOKEN = 4
+_TOKENS_PER_WORD = 1.6  # with the citations
+_CHECKING = 1.5  # Assumed: a third of drafts are written again, and a sentence of each is judged.
+_ASSUMED_TFLOPS = 150
+
+
+def count_work(cases: Iterable[Case], materials: Materials) -> Counter[str]:
+    """As if routing let every message through, and each needed the writer."""
+    settings, examples = materials.settings, materials.example_pool()
+    counts: Counter[str] = Counter()
+    embedded: set[tuple[str | None, str]] = set()
+    for case in cases:
+        counts.update(cases=1, sentences=len(case.sentences), gaps=bool(case.unread_notes))
+        if case.failure or not case.sentences:
+            counts[case.failure or "empty"] += 1
+            continue
+        lines = {(case.patient_id, case.scored_line(sentence)) for sentence in case.sentences}
+        if settings.casts_votes:
+            counts += _votes(case, materials, examples)
+        elif settings.ranks_charts and case.sentences[0].start is not None:
+            counts["new_tokens"] += _tokens(case.asked, *(line for _, line in lines - embedded))
+            embedded |= lines
+        else:
+            counts["new_tokens"] += sum(_tokens(case.asked, s.line) for s in case.sentences)
+        counts += _writing(case, materials)
+    return counts
+
+
+def _votes(case: Case, materials: Materials, examples: ExamplePool) -> Counter[str]:
+    settings, templates = materials.settings, materials.templates
+    case.asks = asks_of(case) if splits_message(case, settings) else []
+    share = candidate_count(case, settings.vote.candidates) / len(case.sentences)
+    prompts = ["".join(r.prompt) for r in vote_requests(case, settings, templates, examples)]
+    # Shared examples come before anything of the case, and stay in the cache.
+    shared = examples.text_for(case) if settings.examples.shared else ""
+    first, *rest = _uncached(prompts, prompts[0][: prompts[0].find(shared) + len(shared)])
+    routing = ["route", "sender"] if settings.route.enabled and case.narrative else []
+    return Counter(
+        votes=round(share * len(prompts)),
+        routing=len(routing),
+        vote_tokens=round(share * _tokens(*prompts))
+        + sum(_tokens(templates[name], case.narrative) for name in routing),
+        new_tokens=_tokens(first)
+        + round(share * _tokens(*rest))
+        + len(routing) * _tokens(case.narrative),
+    )
+
+
+def _uncached(prompts: list[str], before: str) -> Iterator[str]:
+    for prompt in prompts:
+        yield prompt[len(commonprefix([before, prompt])) :]
+        before = prompt
+
+
+def _writing(case: Case, materials: Materials) -> Counter[str]:
+    settings = materials.settings
+    for sentence in case.sentences:
+        sentence.selected = True
+    if not needs_writer(case, settings):
+        return Counter()
+    prompt = Writer(settings, materials.templates).first_attempt(case).prompt
+    tokens = _tokens(*prompt) + settings.answer.word_limit * _TOKENS_PER_WORD
+    return Counter(
+        long=1, write_tokens=round(tokens * (_CHECKING if settings.check.enabled else 1))
+    )
+
+
+def _tokens(*texts: str) -> int:
+    return sum(map(len, texts)) // _CHARS_PER_TOKEN
+
+
+def hours_from_rates(total: Counter[str], path: str) -> str:
+    result = Location.of(path).read_json()
+    try:
+        vote, write = (result[phase]["ours"] for phase in ("voting", "writing"))
+        votes = vote.get("votes") or vote["sentences"]  # Once, every sentence had one.
+        seconds = total["votes"] * vote["seconds"] / votes * vote["gpus"]
+        seconds += total["long"] * write["seconds"] / write["cases"] * write["gpus"]
+        hardware = result["hardware"]
+    except (AttributeError, KeyError, TypeError, ZeroDivisionError):
+        raise InputError(
+            f"{path} is not the engines.json of `python -m jobs.benchmark engines`"
+        ) from None
+    if not vote["gpus"]:
+        raise InputError(f"{path} was measured on a CPU; run the benchmark with --hardware gpu")
+    return f"about {seconds / 3600:,.2f}: an estimate from rates measured on {hardware}"
+
+
+def projected_hours(total: Counter[str], settings: Settings) -> str:
+    cure = "For an estimate from measured rates, pass --rates"
+    flops = 0.0
+    for model, tokens in ((settings.classifier, "new_tokens"), (settings.writer, "write_tokens")):
+        size = re.search(r"(\d+(?:\.\d+)?)[bB]\b", model.model)
+        if model.gpus and not size:
+            return f"unknown. {cure}"
+        flops += 2e9 * float(size[1]) * total[tokens] if model.gpus and size else 0
+    return (
+        f"about {flops / (_ASSUMED_TFLOPS * 1e12) / 3600:,.2f}: a rough estimate by arithmetic, at "
+        f"an assumed {_ASSUMED_TFLOPS} TFLOP/s and one pass for each vote. {cure}"
+    )

@@ -1,0 +1,82 @@
+"""Real vLLM does the work of every request, and a script decides what comes of it.
+
+A tiny model routes at random and writes nothing that cites, which would leave the checker idle.
+"""
+
+import pickle
+import re
+import threading
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ehrqa.config import ModelSettings
+from ehrqa.engines.loading import load_engine
+from ehrqa.engines.protocol import Reply, Request
+from ehrqa.evidence.routing import ROUTE_LABELS
+from ehrqa.records import one_line
+from jobs.benchmark.charts import HELD_OUT, read_table
+from jobs.inboxes import read_rows
+
+_EVIDENCE = re.compile(r"^\(\d{4}-[\d-]+\) (.*) \|(\d+)\|$", re.M)
+_SURE, _NEVER = 0.0, -20.0
+_FAULTY_EVERY = 4
+
+
+class Call(NamedTuple):
+    started: float
+    finished: float
+    requests: Sequence[Request]
+    logprobs: list[list[float] | None]  # the model's own
+
+
+class Scripted:
+    def __init__(self, settings: ModelSettings) -> None:
+        self._log, self._logging = Path(settings.engine_args["log"]), threading.Lock()
+        self._engine = load_engine(real(settings))
+        expected = read_rows(HELD_OUT / "expected.jsonl")
+        self._kinds = {
+            one_line(row["narrative"]): expected[row["case_id"]]["kind"]
+            for row in read_table(HELD_OUT / "questions.csv")
+        }
+
+    def complete(self, requests: Sequence[Request]) -> list[Reply]:
+        started, replies = time.time(), self._engine.complete(requests)
+        call = Call(started, time.time(), requests, [reply.logprobs for reply in replies])
+        with self._logging, self._log.open("ab") as log:
+            pickle.dump(call, log)
+        for request, reply in zip(requests, replies, strict=True):
+            prompt = "".join(request.prompt)
+            if request.choices == ROUTE_LABELS:
+                message = prompt.rpartition("Message: ")[2].partition("\n")[0]
+                kind = self._kinds.get(message)
+                label = kind if kind in ROUTE_LABELS else "clinical"
+                reply.logprobs = [_SURE if own == label else _NEVER for own in ROUTE_LABELS]
+            elif not request.choices:
+                reply.text, reply.cut = _draft(prompt, request.seed), False
+        return replies
+
+
+def real(settings: ModelSettings) -> ModelSettings:
+    arguments = {name: value for name, value in settings.engine_args.items() if name != "log"}
+    return settings.model_copy(update={"engine": "vllm", "engine_args": arguments})
+
+
+def read_calls(log: str) -> list[Call]:
+    calls = []
+    with Path(log).open("rb") as stream:
+        while stream.peek(1):
+            calls.append(pickle.load(stream))
+    return calls
+
+
+def _draft(prompt: str, seed: int) -> str:
+    """Three cited sentences. Now and then one has a wrong dose, until it is written again."""
+    lines = [
+        f"Your notes say: {' '.join(text.split()[:18])} |{cited}|"
+        for text, cited in _EVIDENCE.findall(prompt)[:3]
+    ]
+    if lines and seed % _FAULTY_EVERY == 0 and "999 mg" not in prompt:
+        lines[0] = f"Take 999 mg every day. |{lines[0].split('|')[-2]}|"
+    return "\n".join(lines)
