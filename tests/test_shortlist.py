@@ -1,8 +1,7 @@
-import bm25s
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ehrqa.charts.shortlist import ChartIndex, _terms
+from ehrqa.charts.shortlist import ChartIndex
 from ehrqa.records import Sentence
 
 
@@ -78,11 +77,16 @@ def test_the_budget_is_filled_in_order_without_copies(query, notes, budget):
     assert len(kept) == len({sentence.text for sentence in kept}) == min(budget, distinct)
 
 
-@given(texts, st.lists(texts, min_size=1, max_size=30))
-def test_scores_are_the_librarys_to_the_last_digit(query, lines):
-    """Profiles were fitted on what it kept."""
-    index = bm25s.BM25()
-    index.index([_terms(line) for line in ["fever", *lines]], show_progress=False)
-    expected = index.get_scores(_terms(query) or ["absent"]).astype(float)
-    own = ChartIndex(chart(["fever", *lines])).scores(query)[0]
-    assert own.tolist() == (expected / (expected.max() or 1)).tolist()
+def test_scores_are_those_of_bm25s_to_the_last_digit():
+    """Profiles were fitted on what that library kept. The values are its own, at 0.3.17."""
+    lines = [
+        "Fever and cough since Monday.",
+        "No fever.",
+        "The cough is dry, and the cough wakes her at night.",
+        "Started on azithromycin for the cough.",
+        "Blood pressure is well controlled.",
+        "It is so.",
+    ]
+    query = "Why do I still cough at night, with a fever? The cough is worse."
+    own = ChartIndex(chart(lines)).scores(query)[0]
+    assert own.tolist() == [0.8202791773442684, 0.5743237880946302, 1, 0.5412944197346516, 0, 0]

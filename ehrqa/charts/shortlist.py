@@ -10,10 +10,10 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
+from pathlib import Path
 
 import numpy as np
 import Stemmer
-from bm25s.stopwords import STOPWORDS_EN_PLUS
 from numpy.typing import NDArray
 
 from ehrqa.clinical.wording import plain
@@ -24,7 +24,8 @@ _PASSAGE, _STRIDE = 20, 4  # in sentences
 _OWN_WEIGHT = _SECTION_WEIGHT = 0.15  # beside a passage's 1
 _LONE_SHARE = 0.1  # of the budget, for the best matches whatever surrounds them
 _K1, _B = 1.5, 0.75
-_WORD, _STOP_WORDS = re.compile(r"\b\w\w+\b"), frozenset(STOPWORDS_EN_PLUS)
+_WORD = re.compile(r"\b\w\w+\b")
+_STOP_WORDS = frozenset(Path(__file__).with_name("stop-words.txt").read_text().split())  # NLTK's
 
 
 class ChartIndex:

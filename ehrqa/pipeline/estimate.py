@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from os.path import commonprefix
+from itertools import chain, pairwise, takewhile
+from operator import eq
 
 from ehrqa.answer.writing import Writer, needs_writer
 from ehrqa.charts.asks import asks_of
@@ -12,6 +13,7 @@ from ehrqa.errors import InputError
 from ehrqa.evidence.candidates import candidate_count
 from ehrqa.evidence.examples import ExamplePool
 from ehrqa.evidence.voting import splits_message, vote_requests
+from ehrqa.prompting import Prompt
 from ehrqa.records import Case
 from ehrqa.stages.materials import Materials
 from ehrqa.storage import Location
@@ -48,15 +50,16 @@ def _votes(case: Case, materials: Materials, examples: ExamplePool) -> Counter[s
     settings, templates = materials.settings, materials.templates
     case.asks = asks_of(case) if splits_message(case, settings) else []
     share = candidate_count(case, settings.vote.candidates) / len(case.sentences)
-    prompts = ["".join(r.prompt) for r in vote_requests(case, settings, templates, examples)]
+    prompts = [request.prompt for request in vote_requests(case, settings, templates, examples)]
     # Shared examples come before anything of the case, and stay in the cache.
     shared = examples.text_for(case) if settings.examples.shared else ""
-    first, *rest = _uncached(prompts, prompts[0][: prompts[0].find(shared) + len(shared)])
+    first, *rest = _uncached(prompts)
+    first = first[first.find(shared) + len(shared) :]
     routing = ["route", "sender"] if settings.route.enabled and case.narrative else []
     return Counter(
         votes=round(share * len(prompts)),
         routing=len(routing),
-        vote_tokens=round(share * _tokens(*prompts))
+        vote_tokens=round(share * _tokens(*chain(*prompts)))
         + sum(_tokens(templates[name], case.narrative) for name in routing),
         new_tokens=_tokens(first)
         + round(share * _tokens(*rest))
@@ -64,10 +67,11 @@ def _votes(case: Case, materials: Materials, examples: ExamplePool) -> Counter[s
     )
 
 
-def _uncached(prompts: list[str], before: str) -> Iterator[str]:
-    for prompt in prompts:
-        yield prompt[len(commonprefix([before, prompt])) :]
-        before = prompt
+def _uncached(prompts: list[Prompt]) -> Iterator[str]:
+    """Each prompt from the first part in which it differs from the one before."""
+    for before, prompt in pairwise([(), *prompts]):
+        same = takewhile(bool, map(eq, before, prompt))
+        yield "".join(prompt[sum(same) :])
 
 
 def _writing(case: Case, materials: Materials) -> Counter[str]:
