@@ -60,19 +60,23 @@ def test_shards_keep_their_size_when_the_input_is_read_again(attempt):
     assert attempt().manifest.shard_size == attempt(changes).manifest.shard_size == 4
 
 
-def test_votes_are_kept_only_for_the_same_question_and_sentences(attempt):
+@pytest.mark.parametrize("shard", ["000000-000", "000000-001"])
+def test_votes_are_kept_only_for_the_same_question_and_sentences(attempt, shard):
     voted = [make_case("One.", "Two.", case_id=name) for name in "abc"]
     for case in voted:
         for sentence in case.sentences:
             sentence.votes, sentence.score = [3, 1, 0], 0.75
-    write_shard(attempt().shard_file("vote", "000000"), voted)
+    write_shard(attempt().shard_file("vote", shard), voted)
     cases = [
         make_case("One.", "Two.", case_id="a"),
         make_case("One.", "Three.", case_id="b"),
         make_case("One.", "Two.", case_id="c", question="How?"),
     ]
 
-    keep_votes(attempt({"input.sentence_budget": 9}), "000000", cases)
+    folder = attempt({"input.sentence_budget": 9})
+    folder.manifest.shards = ["000000-000", "000000-001"]  # of one bucket
+
+    keep_votes(folder, "000000-000", cases)
 
     assert cases[0] == voted[0]
     assert [case.is_scored for case in cases] == [True, False, False]

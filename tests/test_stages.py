@@ -1,3 +1,4 @@
+from threading import Barrier
 from typing import get_args
 
 import pytest
@@ -6,7 +7,7 @@ from ehrqa.config import Rule
 from ehrqa.engines.protocol import EngineDied
 from ehrqa.evidence.selection import SELECTORS
 from ehrqa.runs.counts import Counts
-from ehrqa.stages.stage import Stage
+from ehrqa.stages.stage import Stage, overlapped
 from tests.support import make_case
 
 
@@ -33,6 +34,20 @@ def test_a_dead_engine_is_no_bad_case():
 
     with pytest.raises(EngineDied):
         Stage(die)([make_case("A.")])
+
+
+def test_groups_are_worked_on_at_once_and_an_error_in_one_is_raised():
+    all_started, seen = Barrier(3, timeout=60), []
+
+    def work(group):
+        all_started.wait()
+        seen.append(group)
+        if 2 in group:
+            raise EngineDied("gone")
+
+    with pytest.raises(EngineDied):
+        overlapped(work, list(range(5)), 2)
+    assert sorted(seen) == [[0, 1], [2, 3], [4]]
 
 
 def test_every_rule_has_a_selector():
