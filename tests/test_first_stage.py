@@ -4,8 +4,10 @@ import re
 
 import pytest
 
-from ehrqa.engines import encoder, loading
+from ehrqa.engines import encoder, loading, pinning
+from ehrqa.errors import InputError
 from ehrqa.evidence.candidates import candidate_count
+from ehrqa.pipeline import cluster
 from ehrqa.profiles import load_settings
 from ehrqa.runs.materials import load_materials
 from ehrqa.stages.voting import vote_stage
@@ -80,3 +82,21 @@ def test_plan_counts_the_votes_that_will_be_cast(tmp_path):
     narrowed = votes()
     assert 12 * 40 <= narrowed < votes("--set=vote.candidates=0") / 2
     assert narrowed % 40 == 0
+
+
+def test_a_site_without_the_encoder_is_told_how_to_do_without(tmp_path):
+    offline = {"classifier.model": str(tmp_path), "writer.model": str(tmp_path)}
+    offline |= {"check.enabled": False, "encoder.model": str(tmp_path / "absent")}
+    with pytest.raises(InputError, match=r"^encoder\.model: .* vote\.candidates=0 and chart"):
+        pinning.pin_models(load_settings("cluster", offline), {})
+    without = offline | {"vote.candidates": 0, "chart.by_meaning": False}
+    assert list(pinning.pin_models(load_settings("cluster", without), {})[1]) == [str(tmp_path)]
+
+
+@pytest.mark.parametrize(
+    ("free", "asked", "placed"), [(1, "auto", "gpu"), (0.5, "auto", "cpu"), (1, "cpu", "cpu")]
+)
+def test_small_models_take_only_a_spare_gpu(monkeypatch, free, asked, placed):
+    monkeypatch.setattr(cluster.ray, "available_resources", lambda: {"GPU": free})
+    settings = load_settings("laptop", {"classifier.device": asked})
+    assert cluster.with_device(settings).classifier.device == placed

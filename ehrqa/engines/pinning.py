@@ -10,6 +10,7 @@ from ehrqa.errors import InputError
 from ehrqa.hashing import digest
 
 _SLICE_BYTES = 1 << 16
+_WITHOUT_ENCODER = ". Or do without it, with vote.candidates=0 and chart.by_meaning=false"
 
 
 def pin_models(settings: Settings, known: dict[str, str]) -> tuple[Settings, dict[str, str]]:
@@ -26,7 +27,12 @@ def pin_models(settings: Settings, known: dict[str, str]) -> tuple[Settings, dic
     pinned = {}
     for name in filter(used.get, used):
         section = getattr(settings, name)
-        revision = find_revision(section.model, section.revision or known.get(section.model, ""))
+        wanted = section.revision or known.get(section.model, "")
+        try:
+            revision = find_revision(section.model, wanted)
+        except InputError as error:
+            optional = _WITHOUT_ENCODER if name == "encoder" and settings.casts_votes else ""
+            raise InputError(f"{name}.model: {error}{optional}") from None
         if name == "check":
             _check_entailment_model(section.model, revision)
         revisions[section.model] = revision
