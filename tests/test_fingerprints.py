@@ -259,7 +259,6 @@ def test_models_are_pinned_and_a_run_keeps_its_revisions(monkeypatch, tmp_path):
         str(tmp_path): "newest",
         settings.encoder.model: "newest",
     }
-    assert [part.revision for part in (pinned.classifier, pinned.writer, pinned.check)] == [
-        *revisions.values()
-    ]
+    parts = pinned.classifier, pinned.writer, pinned.check, pinned.encoder
+    assert [part.revision for part in parts] == [*revisions.values()]
     assert pin_models(load_settings("laptop"), {})[0].writer.revision == ""

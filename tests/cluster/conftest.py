@@ -21,10 +21,11 @@ def s3_endpoint():
 
 @pytest.fixture(scope="package")
 def cluster(s3_endpoint):
-    temp = tempfile.mkdtemp(prefix="ray")  # Short, as socket paths must be.
+    temp = tempfile.mkdtemp(prefix="r")  # Short, as socket paths must be.
     with pytest.MonkeyPatch.context() as patch:
         for name, value in {
             "PYTHONPATH": str(ROOT),
+            "RAY_TMPDIR": temp,  # Ray also leaves its address there, for any `ray.init()` to find.
             "AWS_ENDPOINT_URL": s3_endpoint,
             "AWS_ACCESS_KEY_ID": "test",
             "AWS_SECRET_ACCESS_KEY": "test",
@@ -33,9 +34,9 @@ def cluster(s3_endpoint):
             patch.setenv(name, value)
         nodes = Cluster()
         options = {"object_store_memory": STORE_BYTES}
-        nodes.add_node(num_cpus=0, include_dashboard=False, temp_dir=temp, **options)
+        nodes.add_node(num_cpus=0, include_dashboard=False, **options)
         nodes.add_node(num_cpus=2, num_gpus=2, **options)
-        nodes.logs = Path(temp)
+        nodes.logs = Path(temp, "ray")
         patch.setenv("RAY_ADDRESS", nodes.address)
         ray.init(os.environ["RAY_ADDRESS"], log_to_driver=False)
         yield nodes
