@@ -82,6 +82,18 @@ def test_votes_are_kept_only_for_the_same_question_and_sentences(attempt, shard)
     assert [case.is_scored for case in cases] == [True, False, False]
 
 
+def test_votes_are_cast_again_if_other_sentences_might_get_them(attempt):
+    voted, cases = ([make_case("One.", "Two.", case_id=name) for name in "ab"] for _ in range(2))
+    for case in voted:
+        case.candidates, case.sentences[0].votes = [["1"]], [3, 1, 0]
+    write_shard(attempt().shard_file("vote", "000000-000"), voted)
+    cases[1].sentences[0].outdated_by = "2"
+
+    keep_votes(attempt({"input.sentence_budget": 9}), "000000-000", cases)
+
+    assert [case.candidates for case in cases] == [[["1"]], None]
+
+
 def test_the_seed_decides_a_sample():
     for sample, is_same in ((None, True), (3, False)):
         first, second = (chain(Source("input", sample=sample), {"seed": n}) for n in (1, 2))

@@ -132,7 +132,10 @@ def keep_votes(folder: RunFolder, shard: str, cases: list[Case]) -> None:
         file = folder.root / "vote" / fingerprint / f"{name}.parquet"
         with suppress(Damaged):  # Then they are cast again.
             for old in folder.open(file).cases() if waiting else ():
-                if old.is_scored and not old.failure and (case := waiting.pop(_ballot(old), None)):
+                if not old.is_scored or old.failure:
+                    continue
+                case = waiting.pop(_ballot(old), None)
+                if case and (not old.candidates or _first_stage(old) == _first_stage(case)):
                     _take_votes(case, old)
 
 
@@ -148,3 +151,11 @@ def _ballot(case: Case) -> str:
     """All of a case that its votes depend on."""
     sentences = [(sentence.id, case.scored_line(sentence)) for sentence in case.sentences]
     return digest(case.case_id, case.question, case.narrative, sentences)
+
+
+def _first_stage(case: Case) -> list[tuple[object, ...]]:
+    """What else decides which sentences get votes."""
+    return [
+        (s.note_id, s.date, s.copied_from, s.outdated_by, s.heading, s.is_heading)
+        for s in case.sentences
+    ]

@@ -14,8 +14,6 @@ from ehrqa.records import Alignment, Case, one_line
 from ehrqa.stages.materials import Materials
 from ehrqa.stages.stage import Stage, overlapped
 
-_CHECKED_ON_A_GPU = 8  # cases at a time. A CPU gains nothing from a batch.
-
 
 def select_stage(materials: Materials) -> Stage:
     def step(cases: list[Case], _: Usage) -> None:
@@ -49,7 +47,8 @@ def write_stage(materials: Materials, engine: Engine | None = None) -> Stage:
         checker = (
             load_checker(materials, gpu=gpu, judge=metered) if settings.check.enabled else None
         )
-        together = (_CHECKED_ON_A_GPU if gpu else 1) if checker else len(cases) or 1
+        # Each is checked alone, as another's padding would change the last digits of its scores.
+        together = 1 if checker else len(cases) or 1
         overlapped(Writer(settings, materials.templates, metered, checker).answer, cases, together)
         _finish(cases, materials)
         _align(cases, materials, gpu=gpu)

@@ -6,7 +6,7 @@ from threading import Lock
 from ehrqa.charts.asks import asks_of
 from ehrqa.config import Settings
 from ehrqa.engines.loading import load_encoder, load_engine, load_pair_model
-from ehrqa.engines.protocol import Encoder, Engine, Metered, Usage
+from ehrqa.engines.protocol import Encoder, Engine, Metered, PairModel, Usage
 from ehrqa.evidence.candidates import choose_candidates
 from ehrqa.evidence.probes import shipped_probes
 from ehrqa.evidence.question import rewrite_questions
@@ -67,9 +67,13 @@ def _with_language_model(materials: Materials, engine: Engine) -> tuple[Step, St
 def _with_small_models(settings: Settings) -> tuple[Step, Step]:
     model, gpu = settings.classifier, settings.classifier.offers_gpu
     size = _GPU_BATCH if gpu else _CPU_BATCH
-    reranker = cache(
-        partial(load_pair_model, model.model, model.revision, gpu=gpu, batch_size=size)
-    )
+    load = cache(partial(load_pair_model, model.model, model.revision, gpu=gpu, batch_size=size))
+    loading = Lock()
+
+    def reranker() -> PairModel:
+        with loading:  # Several shards may be the first to need it.
+            return load()
+
     if settings.votes_with_encoder:
         _encoder(settings)
     if not settings.ranks_charts:  # Otherwise only a case that comes already split needs it.
