@@ -19,7 +19,7 @@ from ehrqa.clinical.wording import as_premise, plain
         ("Take it twice a day.", "Take b.i.d."),
         ("Take it twice daily.", "Take q12h."),
         ("Take it 3 times per day.", "TID"),
-        ("Take it every 4 to 6 hours.", "q4-6h prn"),
+        ("Take it every 4 to 6 hours as needed.", "q4-6h prn"),
         ("Take it each night.", "qHS"),
         ("It was raised from 20 mg.", "Increased from 20 to 80 mg."),
         ("It came out on the second day.", "Removed POD2."),

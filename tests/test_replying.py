@@ -124,6 +124,21 @@ def test_an_ordinary_line_is_no_signal(line):
     assert (row["route"], row["status"], row["unanswered"]) == ("clinical", "answered", [])
 
 
+@pytest.mark.parametrize(
+    ("line", "kept"),
+    [
+        ("I'm sorry to say that your biopsy shows melanoma.", True),
+        ("I am sorry, but I cannot refill it, as it was stopped.", True),
+        ("I'm sorry, but I can't give medical advice.", False),
+        ("I apologize.", False),
+        ("Your scan showed a nodule, but the notes do not say what it is.", False),
+    ],
+)
+def test_a_cited_sentence_is_kept_or_its_loss_is_shown(line, kept):
+    row, _ = reply(f"{line} |1|\n{GOOD}")
+    assert (line in row["answer"], "text_dropped" in row["warnings"]) == (kept, not kept)
+
+
 def test_a_sites_own_prompt_for_the_writer_stays_in_use(tmp_path):
     (tmp_path / "write.txt").write_text("Ours. $word_limit $question $evidence")
     assert reply(GOOD, prompts=str(tmp_path))[0]["method"] == "verbatim"

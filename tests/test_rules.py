@@ -116,12 +116,104 @@ def test_a_detail_that_is_only_absent_does_not_reject(claim, cited, question, co
         ("Her lithium level was 2.9.", "Level was 2.9", "Why was lithium stopped?"),
         ("Your mother has gout.", "Has gout.", "What is wrong with my mom's toe?"),
         ("Your father has gout.", "Has gout.", "Son asks: what is wrong?"),
-        ("You have the variant.", "Daughter has the variant.", "Was my mother's test positive?"),
+        ("You have the variant.", "Daughter has the variant.", "I am her daughter. Do I?"),
     ],
 )
 def test_the_question_says_which_drug_and_who_writes(claim, cited, question):
     assert mismatch(claim, [cited], question) is None
     assert unseen(claim, [cited], question) is None
+
+
+# What is cited ~ a sentence that passes ~ one that does not ~ its code, with ? for a doubt
+DETAILS = """
+Methotrexate 15 mg PO on Mondays. ~ Take it on Mondays. ~ Take methotrexate daily. ~ frequency
+Alendronate 70 mg every Sunday. ~ Take 70 mg each Sunday. ~ Take 70 mg a day. ~ frequency
+Bactrim DS MWF. ~ Take Bactrim on Monday, Wednesday and Friday. ~ Take it every day. ~ frequency
+Methotrexate qMon, aspirin daily. ~ Take aspirin daily. ~ Take methotrexate daily. ~ frequency
+Start aspirin on Monday. ~ Start aspirin on Monday. ~ Take aspirin daily. ~ frequency?
+Aspirin daily. ~ Take aspirin every day. ~ Take aspirin on Mondays. ~ frequency?
+Amoxicillin 45 mg/kg/day divided BID. ~ Give 45 mg/kg a day. ~ Give 45 mg/kg twice a day. ~ unit
+Keflex 1 g divided BID. ~ Take 1 g, split twice a day. ~ Take 1000 mg every 12 hours. ~ unit
+Keflex 1000 mg/day (500 mg BID). ~ Take 500 mg twice a day. ~ Each dose is 1000 mg. ~ unit
+Oxycodone 5 mg q6h PRN pain. ~ Take 5 mg every 6 hours if it hurts. ~ Take it q6h. ~ frequency?
+Aspirin daily, Ativan TID PRN. ~ Take aspirin daily. ~ Take Ativan three times a day. ~ frequency?
+Discontinued medications: warfarin 5 mg ~ You took warfarin. ~ You take warfarin 5 mg. ~ order
+STOP: lisinopril 10 mg ~ Stop lisinopril 10 mg. ~ Your lisinopril dose is 10 mg. ~ order
+Past medications: omeprazole ~ You used to take omeprazole. ~ You are on omeprazole. ~ order
+Warfarin 5 mg (discontinued) ~ Warfarin was stopped. ~ You are taking warfarin. ~ order
+Meds: warfarin 5 mg | inactive ~ You were on warfarin. ~ Warfarin thins your blood. ~ order?
+Hold metformin, continue aspirin. ~ You take aspirin. ~ You take metformin. ~ order?
+Continue warfarin. ~ Stopping warfarin is not advised. ~ Stop warfarin. ~ order
+Stop warfarin. ~ Taking warfarin is not advised. ~ Stopping warfarin is not advised. ~ order
+Metoprolol succinate 50 mg. ~ Take metoprolol. ~ Take metoprolol tartrate. ~ drug
+T-score -2.6, range 1-2. ~ It was minus 2.6, from 1 to 2. ~ It was 2.6. ~ number?
+Sertraline 100 mg, take 1/2 tab. ~ Take half a tablet. ~ Take 50 mg. ~ number?
+Zoloft 100 mg, 1/2 tab daily. ~ Take half a tablet daily. ~ Take 100 mg daily. ~ dose?
+Sertraline 100 mg, take 1/2 tab. ~ It is a 100 mg tablet. ~ Take 25 mg. ~ number
+"""
+
+
+@pytest.mark.parametrize("row", DETAILS.strip().split("\n"))
+def test_a_detail_beside_the_number_or_the_drug(row):
+    cited, good, faulty, code = row.split(" ~ ")
+    assert (mismatch(good, [cited], ASKED), unseen(good, [cited], ASKED)) == (None, None)
+    rejection = mismatch(faulty, [cited], ASKED)
+    assert (rejection is None) == code.endswith("?")
+    assert (rejection or unseen(faulty, [cited], ASKED)).code == f"{code.strip('?')}_mismatch"
+
+
+@pytest.mark.parametrize(
+    ("cited", "claim"),
+    [
+        ("PT on Mondays; do home exercises.", "Do your home exercises every day."),
+        ("Hold warfarin Monday and Tuesday, then resume.", "Then resume warfarin daily."),
+        ("Tylenol q6h, max 3 g/day.", "Take Tylenol every 6 hours up to 3 g in a day."),
+        ("Keflex 1000 mg/day divided BID.", "Take Keflex 500 mg twice a day."),
+        ("Past medical history: HTN on lisinopril", "You take lisinopril."),
+        ("STOP: lisinopril, replaced by losartan", "You take losartan."),
+        ("STOP: ibuprofen", "You take ibuprofen, and that has to end."),
+    ],
+)
+def test_a_good_sentence_that_looks_like_those_is_not_rejected(cited, claim):
+    assert mismatch(claim, [cited], ASKED) is None
+
+
+def test_a_stopped_dose_does_not_stop_the_new_one():
+    cited = ["STOP: lisinopril 10 mg", "Medications: lisinopril 20 mg"]
+    assert mismatch("You take lisinopril 20 mg.", cited) is None
+    assert mismatch("You take lisinopril 10 mg.", cited).code == "order_mismatch"
+
+
+@pytest.mark.parametrize(
+    ("cited", "hedged", "sure"),
+    [
+        ("CT: cannot exclude pneumonia.", "It may be pneumonia.", "The CT showed pneumonia."),
+        ("Pneumonia cannot be excluded.", "It may be pneumonia.", "You have pneumonia."),
+        ("Admitted to r/o MI.", "You were admitted.", "A heart attack was ruled out."),
+        ("Consider starting insulin.", "We may start insulin.", "Start insulin."),
+    ],
+)
+def test_a_hedge_must_be_kept(cited, hedged, sure):
+    assert (mismatch(hedged, [cited]), unseen(hedged, [cited])) == (None, None)
+    assert unseen(sure, [cited]).code == "not_stated"
+
+
+@pytest.mark.parametrize(
+    ("claim", "cited", "question"),
+    [
+        ("You had colon cancer.", "Father had colon cancer.", "Should my son be screened?"),
+        ("You have gout.", "Daughter has gout.", "My daughter asks if I have gout."),
+        ("You had colon cancer, so tell your son.", "Father had colon cancer.", ASKED),
+    ],
+)
+def test_to_name_a_relative_does_not_make_the_writer_one(claim, cited, question):
+    assert unseen(claim, [cited], question).code == "person_mismatch"
+    assert unseen(claim, [cited], question, strict=True) is None
+
+
+def test_strict_has_only_its_own_rules():
+    assert mismatch("Take it daily.", ["Methotrexate on Mondays."], strict=True) is None
+    assert mismatch("Take 50 mg.", ["100 mg, take 1/2 tab."], strict=True).code == "number_mismatch"
 
 
 def test_a_later_note_replaces_a_dose():

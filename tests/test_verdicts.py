@@ -83,6 +83,8 @@ def test_the_judge_sees_one_sentence_and_only_what_it_cites():
         weighs(0.6, 0.39, 0.01),
         weighs(0.01, 0.01, 0.98),
         weighs(1e-3, 1e-9, 1e-9),
+        weighs(0.05, 0.005, 0.001),
+        weighs(0.6, 0.01, 0.01),
         Reply(failure=Reason.ENGINE_ERROR),
     ],
 )
@@ -101,6 +103,18 @@ def test_the_judges_no_causes_one_rewrite():
 
     case, _ = answer(DRAFT, no, "Your fever resolved soon. |2|", weighs(0.4, 0.3, 0.3))
     assert outcomes(case) == [("unconfirmed", "unconfirmed", "not_stated")]
+
+
+def test_the_judge_does_not_vouch_for_a_yes_or_no():
+    case, _ = answer(f"No, {DOUBTED.lower()} |2|", weighs(0.98, 0.01, 0.01))
+    assert outcomes(case) == [("unconfirmed", "unconfirmed", "not_stated")]
+
+
+def test_a_rewrite_that_only_corrects_the_citation_is_checked_again():
+    no, yes = weighs(0.01, 0.98, 0.01), weighs(0.98, 0.01, 0.01)
+    case, _ = answer(f"{DOUBTED} |3|", no, f"{DOUBTED} |2|", yes)
+    assert (case.answer[0].text, case.answer[0].citations) == (DOUBTED, ["2"])
+    assert outcomes(case) == [("rewritten", "supported", "judged_unsupported")]
 
 
 def test_it_is_marked_wherever_it_is_shown(tmp_path, capsys):

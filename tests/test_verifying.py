@@ -1,10 +1,13 @@
 """Which citations a checked sentence ends with, and what takes a rejected one's place."""
 
 import numpy as np
+import pytest
 
 from ehrqa.answer.checker import Checker, Claim, Review
+from ehrqa.answer.verifying import Attempt, verify
 from ehrqa.config import CheckSettings
-from ehrqa.records import Verdict
+from ehrqa.records import AnswerSentence, Verdict
+from tests.support import make_case
 from tests.test_writing import LONG, checked, words
 
 
@@ -19,9 +22,11 @@ class Entailing:
         return np.array([[0.0, 9.0] if is_entailed else [9.0, 0.0] for is_entailed in found])
 
 
-def review(model, text, citations, *evidence):
+def review(model, text, citations, *evidence, question="", strict=False):
     by_id = {str(number): sentence for number, sentence in enumerate(evidence, 1)}
-    return Checker(model, CheckSettings()).review([Claim(text, citations, by_id)])[0]
+    return Checker(model, CheckSettings(strict=strict)).review(
+        [Claim(text, citations, by_id, question)]
+    )[0]
 
 
 def test_a_citation_moves_to_the_closest_sentence_that_supports_it():
@@ -38,6 +43,71 @@ def test_a_citation_that_adds_no_word_stays_if_the_model_needs_it():
 def test_a_drug_that_the_evidence_lacks_is_not_left_to_the_model():
     found = review(Entailing(), "Your cough eased on prednisone.", ["1"], "The cough eased.")
     assert (found.verdict, found.citations) == (Verdict.UNCONFIRMED, ["1"])
+
+
+OLD, NEW = "(2024-01-10) ", "(2025-03-01) "
+
+
+@pytest.mark.parametrize(
+    ("stale", "fresh", "old", "new"),
+    [
+        ("Keep taking warfarin.", "Stop your warfarin.", "Continue warfarin.", "Stop warfarin."),
+        ("Your potassium is 4.1.", "It is 6.2.", "Potassium 4.1.", "Potassium 6.2."),
+        ("Your biopsy is pending.", "It is benign.", "Biopsy pending.", "Biopsy final: benign."),
+        ("Your dose is 10 mg.", "It rose from 10 mg to 20 mg.", "Dose 10 mg.", "Dose 20 mg."),
+    ],
+)
+def test_an_older_note_does_not_rescue_what_a_later_one_rejects(stale, fresh, old, new):
+    notes = OLD + old, NEW + new
+    assert review(Entailing(), stale, ["2"], *notes).verdict is Verdict.REJECTED
+    both = review(Entailing(), stale, ["1", "2"], *notes)
+    assert (both.verdict, both.problem) == (Verdict.UNCONFIRMED, "superseded")
+    assert both.citations == ["1", "2"]
+    assert review(Entailing(), fresh, ["1", "2"], *notes).verdict is Verdict.SUPPORTED
+
+
+def test_a_rejected_sentence_may_move_to_a_later_note():
+    notes = OLD + "Potassium 4.1.", NEW + "Potassium 6.2."
+    assert review(Entailing(), "Your potassium is 6.2.", ["1"], *notes).citations == ["2"]
+    assert review(Entailing(), "Your potassium is 4.1.", ["2"], *notes, strict=True).citations == [
+        "1"
+    ]
+
+
+def test_a_rewrite_does_not_escape_to_an_older_note():
+    def write(attempts):
+        attempts[0].sentences = [AnswerSentence(text="Your potassium is 4.1.", citations=["1"])]
+
+    notes = {"1": OLD + "Potassium 4.1.", "2": NEW + "Potassium 6.2."}
+    first = AnswerSentence(text="Your potassium is 4.1.", citations=["2"])
+    attempt = Attempt(make_case(*notes.values()), notes, ("",), [first])
+    verify([attempt], Checker(Entailing(), CheckSettings()), write, "$problems", 75)
+    [sentence] = attempt.sentences
+    assert (sentence.verdict, sentence.problem) == ("unconfirmed", "superseded")
+
+
+@pytest.mark.parametrize(
+    ("text", "question", "strict", "verdict"),
+    [
+        ("No, it shows melanoma.", "Is it cancer?", False, "unconfirmed"),
+        ("Yes.", "Is it cancer?", False, "unconfirmed"),
+        ("No doubt it is melanoma.", "Is it cancer?", False, "supported"),
+        ("Yes, it shows melanoma.", "", False, "supported"),
+        ("Yes, it shows melanoma.", "Is it cancer?", True, "supported"),
+    ],
+)
+def test_a_yes_or_no_to_a_question_is_not_confirmed(text, question, strict, verdict):
+    found = review(Entailing(), text, ["1"], "Shows melanoma.", question=question, strict=strict)
+    assert (found.verdict, found.citations) == (verdict, ["1"])
+
+
+def test_the_model_reads_a_pressure_as_it_is_charted():
+    class Literal(Entailing):
+        def logits(self, pairs):
+            return super().logits([(claim, premise) for premise, claim in pairs])
+
+    found = review(Literal("128/76"), "Your pressure was 128 over 76.", ["1"], "BP 128/76.")
+    assert found.verdict is Verdict.SUPPORTED
 
 
 def test_a_rejected_sentence_that_cites_nothing_is_not_dropped_unseen():

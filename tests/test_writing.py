@@ -97,6 +97,8 @@ def test_any_answer_fits_and_cites_its_own_case(texts, lines, limit):
 class KeywordChecker:
     """A sentence is supported by the evidence whose first word it holds."""
 
+    strict = False
+
     def review(self, claims):
         return [self.verdict(claim) for claim in claims]
 

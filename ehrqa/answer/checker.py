@@ -1,5 +1,6 @@
 """Does the cited text support a written sentence, and if not, does any other?"""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -8,7 +9,7 @@ from ehrqa.answer.judging import Judge
 from ehrqa.answer.overlap import Overlap
 from ehrqa.answer.rules import Code, Doubt, Problem, mismatch, unseen
 from ehrqa.clinical.vocabulary import DEFAULT, Vocabulary
-from ehrqa.clinical.wording import undated
+from ehrqa.clinical.wording import note_date, undated
 from ehrqa.config import CheckSettings
 from ehrqa.engines.protocol import PairModel
 from ehrqa.records import Verdict, one_line
@@ -16,9 +17,12 @@ from ehrqa.records import Verdict, one_line
 _TRIED_ALONE = 3  # Every try costs a model call, and is another chance to be fooled.
 _MOST_COMBINED = 3
 _ALIGNED_SHARE = 0.15  # of an answer sentence's words, that a note sentence must add
+_YES_OR_NO = re.compile(r"\W*(?:yes|no|sí)\b[*_]*(?:[,.:;!]| ?[–—]| - |$)", re.I)
 
 _UNCITED = Problem(Code.NO_CITATION, "It cites nothing, and none of the evidence supports it.")
 _MOVED = Problem(Code.WRONG_CITATION, "Other sentences than those it cites support it.")
+_OUTDATED = Doubt(Code.SUPERSEDED, "A later note that it cites says otherwise.")
+_UNCHECKED_ANSWER = Doubt(Code.NOT_STATED, "Its yes or no was not checked.")
 _JUDGED = Problem(Code.JUDGED, "It differs from the cited text, or says more than it does.")
 
 
@@ -32,7 +36,7 @@ class Claim:
 
 @dataclass(frozen=True)
 class Review:
-    citations: list[str]  # those that support it; its own if unconfirmed, and none if rejected
+    citations: list[str]  # those that support it; its own if nothing does, and none if rejected
     verdict: Verdict
     problem: str | None = None
     explanation: str = ""  # for the rewrite prompt; it may quote the record, so never log it
@@ -47,7 +51,7 @@ class Checker:
         judge: Judge | None = None,
     ) -> None:
         self._entailment = Entailment(model, settings, vocabulary)
-        self._strict, self._vocabulary, self._judge = settings.strict, vocabulary, judge
+        self.strict, self._vocabulary, self._judge = settings.strict, vocabulary, judge
 
     def review(self, claims: Sequence[Claim]) -> list[Review]:
         own = [_citing(claim, claim.citations) for claim in claims]
@@ -71,11 +75,13 @@ class Checker:
         for index, (claim, problem) in enumerate(zip(own, problems, strict=True)):
             if index in supported or not problem:
                 reviews.append(_supported(supported[index].citations, claim))
-            elif isinstance(problem, Doubt) and not self._strict:
+            elif isinstance(problem, Doubt) and not self.strict:
                 reviews.append(Review(claim.citations, Verdict.UNCONFIRMED, *problem))
             else:
                 reviews.append(Review([], Verdict.REJECTED, *problem))
-        return _judged(own, reviews, self._judge) if self._judge else reviews
+        if self._judge:
+            reviews = _judged(own, reviews, self._judge)
+        return reviews if self.strict else list(map(_with_answer_doubted, own, reviews))
 
     def align(self, texts: Sequence[str], evidence: Mapping[str, str]) -> list[list[str]]:
         """The note sentences behind each sentence of an answer. Partial support counts."""
@@ -105,14 +111,33 @@ class Checker:
 
     def _may_move(self, claim: Claim, problem: Problem, other: Claim) -> bool:
         """Not away from text that says otherwise, as from a new dose to the old one."""
-        if self._strict or isinstance(problem, Doubt):
+        if self.strict or not _objects(problem):
             return True
+        if is_older(_texts(other), _texts(claim)):
+            return False
         both = _citing(claim, [*claim.citations, *other.citations])
         return both != claim and not mismatch(
             claim.text, _texts(both), claim.question, self._vocabulary
         )
 
     def _problems(
+        self, claims: Sequence[Claim], *, only_support: bool = False
+    ) -> list[Problem | None]:
+        """Read beside an older note that agrees, a later one that objects goes unnoticed."""
+        problems = self._read_together(claims, only_support=only_support)
+        later = [
+            (index, part)
+            for index, (claim, problem) in enumerate(zip(claims, problems, strict=True))
+            if not (self.strict or _rejects(problem) or (problem and only_support))
+            for part in _later_parts(claim)
+        ]
+        objections = self._read_together([part for _, part in later])
+        for (index, _), objection in zip(later, objections, strict=True):
+            if _objects(objection):  # Only a doubt, as the sentence may tell of the past.
+                problems[index] = _OUTDATED
+        return problems
+
+    def _read_together(
         self, claims: Sequence[Claim], *, only_support: bool = False
     ) -> list[Problem | None]:
         """Judge each by its own citations: by rule where one decides, else by the model."""
@@ -122,18 +147,31 @@ class Checker:
             if not (cited := _texts(claim)):
                 problems[index] = _UNCITED
             elif not _quotes(claim.text, cited):
-                arguments = claim.text, cited, claim.question, self._vocabulary
+                arguments = claim.text, cited, claim.question, self._vocabulary, self.strict
                 problems[index] = found = mismatch(*arguments) or unseen(*arguments)
                 # What a rule only doubts, the model may yet reject.
-                if not found or (isinstance(found, Doubt) and not (only_support or self._strict)):
+                if not found or (type(found) is Doubt and not (only_support or self.strict)):
                     # The question may confirm the writer's own citation, but never moves one.
                     question = "" if only_support else claim.question
                     undecided[index] = Statement(claim.text, cited, question)
         objections = self._entailment.objections(list(undecided.values()))
         for index, objection in zip(undecided, objections, strict=True):
-            rejects = objection and not isinstance(objection, Doubt)
-            problems[index] = objection if rejects else problems[index] or objection
+            problems[index] = objection if _rejects(objection) else problems[index] or objection
         return problems
+
+
+def _rejects(problem: Problem | None) -> bool:
+    return problem is not None and not isinstance(problem, Doubt)
+
+
+def _objects(problem: Problem | None) -> bool:
+    """The text says otherwise, if perhaps only of another time."""
+    return _rejects(problem) or bool(problem and problem.code in (Code.ORDER, Code.SUPERSEDED))
+
+
+def is_older(texts: Iterable[str], others: Iterable[str]) -> bool:
+    """Whether any of these sentences is from before the latest of the others."""
+    return min(map(note_date, texts), default="") < max(map(note_date, others), default="")
 
 
 def _supported(citations: list[str], claim: Claim) -> Review:
@@ -154,6 +192,13 @@ def _judged(claims: Sequence[Claim], reviews: list[Review], judge: Judge) -> lis
     return reviews
 
 
+def _with_answer_doubted(claim: Claim, review: Review) -> Review:
+    """Neither model compares an opening yes or no with what was asked."""
+    if review.verdict is Verdict.SUPPORTED and claim.question and _YES_OR_NO.match(claim.text):
+        return Review(review.citations, Verdict.UNCONFIRMED, *_UNCHECKED_ANSWER)
+    return review
+
+
 def _citing(claim: Claim, ids: Iterable[str]) -> Claim:
     """The same claim with these citations: in note order, once each, and only those that exist."""
     wanted = set(ids)
@@ -166,6 +211,14 @@ def _cited(claim: Claim) -> dict[str, str]:
 
 def _texts(claim: Claim) -> list[str]:
     return list(_cited(claim).values())
+
+
+def _later_parts(claim: Claim) -> list[Claim]:
+    """The claim with each day's citations alone, but for the first day's."""
+    return [
+        _citing(claim, (id_ for id_, text in _cited(claim).items() if note_date(text) == date))
+        for date in sorted(set(map(note_date, _texts(claim))) - {""})[1:]
+    ]
 
 
 def _quotes(text: str, cited: list[str]) -> bool:

@@ -9,8 +9,11 @@ from ehrqa.answer.source_lists import marked_lines
 from ehrqa.engines.replies import clean_lines
 from ehrqa.records import AnswerSentence
 
+_APOLOGY = r"I(?:(?:['’]m| am) sorry| apologi[sz]e)"  # Bad news begins so too.
 _REFUSAL = re.compile(
-    r"(?:I(?:'m| am) (?:sorry|unable|not able)|I (?:can(?:no|')t|won't|apologi[sz]e)|As an AI)\b"
+    rf"{_APOLOGY}\W*$|As an AI\b|(?:{_APOLOGY}\W+(?:but |that )?)?"
+    r"I(?: can(?:no|['’])t| won['’]t|(?:['’]m| am) (?:unable|not able) to)"
+    r" (?:help|assist|answer|provide|give|offer|comply|fulfill?|respond|write|do th(?:at|is))\b"
 )
 _BOUNDARY = re.compile(
     rf"(?:[.!?][\"')”]*{MARK}+\.?|{MARK}[.!?])\s+"  # a full stop beside a citation
@@ -24,6 +27,7 @@ class Draft:
     sentences: list[AnswerSentence]  # one whose ids were all dropped has no citations
     dropped_ids: int
     uncited: list[str]
+    lost_cited_text: bool  # such as a refusal, which may have held a fact too
 
 
 def read_draft(reply: str, evidence: Mapping[str, str], *, cut: bool = False) -> Draft:
@@ -54,6 +58,7 @@ def read_draft(reply: str, evidence: Mapping[str, str], *, cut: bool = False) ->
         ],
         dropped_ids=len({i for ids in cited for i in ids} - evidence.keys()),
         uncited=[text for text, ids in sentences if not ids and re.search(r"\w", text)],
+        lost_cited_text=any(ids and _REFUSAL.match(text) for text, ids in sentences),
     )
 
 

@@ -22,6 +22,7 @@ _LONGEST_QUESTION = 300  # characters, so that it never crowds out the cited tex
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?]) ")
 # The model reads the "No" of "No, stop it" as a denial of what follows.
 _OPENING = re.compile(r"^(?:(?:yes|no), )?(?:please )?", re.I)
+_PRESSURE = re.compile(r"\b(\d{2,3}) over (\d{2,3})\b")  # which the model takes to deny 128/76
 _BRAND_AND_GENERIC = re.compile(r"\b([\w-]{1,80}) \(\1\)", re.I)
 
 
@@ -69,7 +70,7 @@ class Entailment:
         return self._in_words(premise), self._in_words(_OPENING.sub("", statement.text))
 
     def _in_words(self, text: str) -> str:
-        text = spelled_out(text, self._vocabulary).replace(" > ", ", ")
+        text = spelled_out(_PRESSURE.sub(r"\1/\2", text), self._vocabulary).replace(" > ", ", ")
         return plain(_BRAND_AND_GENERIC.sub(r"\1", text))
 
     def _ask(self, pairs: list[tuple[str, str]], least: float) -> list[Problem | None]:

@@ -10,6 +10,7 @@ from ehrqa.records import Verdict, one_line
 
 CHOICES = ("yes", "no", "maybe")
 _SURE = 0.8  # Not fitted: no model that is fit to judge has been measured.
+_LEAST_SHARE = 0.9  # What is not on the choices may be on another way to say no.
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Judge:
             )
             for text, cited in claims
         ]
-        return list(map(_verdict, weigh(self.engine, prompts, CHOICES)))
+        return list(map(_verdict, weigh(self.engine, prompts, CHOICES, _LEAST_SHARE)))
 
 
 def _verdict(probabilities: list[float] | None) -> Verdict:

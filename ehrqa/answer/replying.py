@@ -1,11 +1,15 @@
 """A reply to the patient: what the writer is told, and what its signals do to the case."""
 
+import re
+
 from ehrqa.answer.citations import Draft, read_draft
 from ehrqa.answer.signals import is_cited_signal, read_uncited, take_markers, urgent_words
 from ehrqa.answer.verifying import Attempt
 from ehrqa.engines.protocol import Reply
 from ehrqa.prompting import Prompt, render
 from ehrqa.records import Case, Caveat, Route, one_line
+
+_JOINT = re.compile(r"[,;] |\b(?:but|and|though|although)\b")  # It says something else too.
 
 
 def reply_prompt(template: str, case: Case, evidence: dict[str, str], word_limit: int) -> Prompt:
@@ -42,6 +46,7 @@ def read_reply(reply: Reply, attempt: Attempt) -> Draft:
         if is_cited_signal(sentence.text, " ".join(attempt.evidence[i] for i in sentence.citations))
     ]
     draft.sentences = [sentence for sentence in draft.sentences if sentence not in own_words]
+    draft.lost_cited_text |= any(_JOINT.search(sentence.text) for sentence in own_words)
     read_uncited([*draft.uncited, *(s.text for s in own_words)], _asks(attempt.case), signals)
     # With no sentence, to leave a question open is to decline. With one, to decline is not.
     signals.declined = not draft.sentences and (signals.declined or signals.something_open)

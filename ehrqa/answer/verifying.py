@@ -1,9 +1,9 @@
 """Check each written sentence, rewrite once, and quote the evidence for what is still rejected."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field
 
-from ehrqa.answer.checker import Checker, Claim, Review
+from ehrqa.answer.checker import Checker, Claim, Review, is_older
 from ehrqa.answer.quoting import length, quote
 from ehrqa.answer.signals import Signals
 from ehrqa.prompting import Prompt, render
@@ -23,6 +23,7 @@ class Attempt:
     reviews: dict[str, Review] = field(default_factory=dict)  # by sentence text
     problem: str | None = None  # what made the first draft need a rewrite
     signals: Signals | None = None  # for a reply to a patient
+    lost_cited_text: bool = False
 
 
 def verify(
@@ -34,14 +35,29 @@ def verify(
 ) -> None:
     """Leave each attempt with sentences that are not rejected and that fit, or none."""
     _review(attempts, checker)
-    first_drafts = [{sentence.text for sentence in attempt.sentences} for attempt in attempts]
+    first_drafts = [{s.text: s.citations for s in attempt.sentences} for attempt in attempts]
     faulty = [attempt for attempt in attempts if _ask_for_rewrite(attempt, template, limit)]
     if faulty:
         write(faulty)
+        if not checker.strict:
+            for attempt, first_draft in zip(attempts, first_drafts, strict=True):
+                _forget_recited(attempt, first_draft)
         _review(faulty, checker)
     for attempt, first_draft in zip(attempts, first_drafts, strict=True):
         settled = _settle(attempt, first_draft)
         attempt.sentences = settled if length(settled) <= limit else []
+
+
+def _forget_recited(attempt: Attempt, first_draft: dict[str, list[str]]) -> None:
+    """A sentence with other citations is a new claim, though its words are the same."""
+    for sentence in attempt.sentences:
+        first = first_draft.get(sentence.text, sentence.citations)
+        if set(first) != set(sentence.citations):
+            del attempt.reviews[sentence.text], first_draft[sentence.text]
+            # The writer may no more escape a later note than the checker may.
+            texts = attempt.evidence
+            if is_older((texts[i] for i in sentence.citations), (texts[i] for i in first)):
+                sentence.citations = list(dict.fromkeys([*sentence.citations, *first]))
 
 
 def _review(attempts: Sequence[Attempt], checker: Checker) -> None:
@@ -73,7 +89,7 @@ def _ask_for_rewrite(attempt: Attempt, template: str, limit: int) -> bool:
     return bool(problems)
 
 
-def _settle(attempt: Attempt, first_draft: set[str]) -> list[AnswerSentence]:
+def _settle(attempt: Attempt, first_draft: Container[str]) -> list[AnswerSentence]:
     settled: list[AnswerSentence] = []
     for sentence in attempt.sentences:
         review = attempt.reviews[sentence.text]

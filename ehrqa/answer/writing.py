@@ -12,7 +12,7 @@ from ehrqa.config import Settings
 from ehrqa.engines.protocol import Engine, Request
 from ehrqa.hashing import seed_for
 from ehrqa.prompting import Prompt, render
-from ehrqa.records import AnswerSentence, Case, Sentence, one_line
+from ehrqa.records import AnswerSentence, Case, Caveat, Sentence, one_line
 
 
 def is_reply(case: Case, settings: Settings) -> bool:
@@ -104,6 +104,7 @@ class Writer:
                 attempt.case.failure = reply.failure
             draft = read_reply(reply, attempt)
             attempt.case.dropped_citations += draft.dropped_ids
+            attempt.lost_cited_text |= draft.lost_cited_text
             attempt.sentences = draft.sentences or attempt.sentences
 
 
@@ -115,6 +116,8 @@ def _store(attempt: Attempt, limit: int) -> None:
         kept.pop()
     if kept:
         case.answer, case.method, case.shortened = kept, "written", len(kept) < len(cited)
+        if attempt.lost_cited_text:
+            case.warn(Caveat.TEXT_DROPPED)
         return
     quote_best(case, limit)
     case.method = "fallback"

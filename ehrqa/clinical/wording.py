@@ -99,6 +99,11 @@ def undated(text: str) -> str:
     return _NOTE_DATE.sub("", one_line(text))
 
 
+def note_date(text: str) -> str:
+    """The date of a sentence's note, or nothing."""
+    return date[1] if (date := _NOTE_DATE.match(text)) else ""
+
+
 def as_premise(sentences: list[str], claim: str) -> str:
     """Cited sentences as one text, to be read against this claim."""
     # A note's date only distracts the model, unless the claim gives a date too.

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 
-from ehrqa.answer.rules.problems import Code, Doubt, Problem, absent
+from ehrqa.answer.rules.problems import Arithmetic, Code, Doubt, Problem, absent
 from ehrqa.answer.rules.reading import Reading
 from ehrqa.clinical.amounts import Amount, with_header_units
 
@@ -82,6 +82,8 @@ def _elsewhere(amount: Amount, reading: Reading) -> bool:
 
 
 def _unmatched(amount: Amount, spare: list[Amount], reading: Reading) -> Problem:
+    if not reading.strict and _is_dose(amount, reading):
+        return Arithmetic(*absent(Code.NUMBER, amount.written, contradicted=False))
     twins = [other for other in spare if other.value == amount.value and _alike(amount, other)]
     if twins:
         # "250 mg" of a 250 mg/5 mL liquid may be right.
@@ -125,6 +127,23 @@ def _near(amount: Amount, other: Amount) -> bool:
     if amount.measure and other.measure:
         return math.isclose(amount.size, other.size, rel_tol=_ROUNDING)
     return math.isclose(amount.value, other.value, rel_tol=_ROUNDING)
+
+
+def _is_dose(amount: Amount, reading: Reading) -> bool:
+    """Tablets times their strength, a volume times its concentration, or a share of a total."""
+    known, schedules = reading.evidence.quantities.amounts, reading.evidence.quantities.frequencies
+    rates = [a.size / a.hours for a in known if a.hours and a.measure == amount.measure]
+    shares = (rate * schedule.hours_apart for rate in rates for schedule in schedules)
+    if not amount.hours and any(math.isclose(amount.size, share) for share in shares):
+        return True
+    factors = {(amount.measure, "tablets"), (f"{amount.measure}/volume", "volume")}
+    return any(
+        (strength.measure, count.measure) in factors
+        and math.isclose(amount.size, strength.size * count.size)
+        for strength in known
+        if strength.measure in (amount.measure, f"{amount.measure}/volume")
+        for count in known
+    )
 
 
 def _worked_out(amount: Amount, reading: Reading) -> bool:

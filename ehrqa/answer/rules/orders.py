@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from ehrqa.answer.rules.poles import NOT, Axis, Stance, clashes, words
+from ehrqa.answer.rules.poles import NOT, Axis, Stance, clashes, stances, words
 from ehrqa.answer.rules.problems import Code, Doubt, Problem
 from ehrqa.answer.rules.reading import Passage, Reading
 from ehrqa.clinical.clauses import topic
@@ -39,17 +39,74 @@ _SWITCH = words(r"(?:switch|chang|convert|narrow)\w{0,3}")
 _CONDITION = words(r"until|after|before|when|if|unless|once(?! (?:daily|a|per|every)\b)")
 _LATER = words(r"again|resum\w{1,3}|restart\w{0,3}|tomorrow|next|starting")
 _TIME = words(r"(?:hour|day|week|month)s?")
+_ADVISED_AGAINST = re.compile(
+    r"\b((?:stopp|hold|skipp|discontinu|paus)ing [^,;]{1,60}?) (?:is|was) not"
+    r" (?:advis\w+|recommended|necessary|needed|safe|a good idea)"
+)
+_ENDED = r"stop(?:ped)?(?! smoking)|discontinued?|inactive|cancell?ed|(?:no longer|not) taking"
+_ENDED_HEADING = words(
+    rf"{_ENDED}|(?:past|previous|former|old) (?:medic(?:ation|ine)s?|prescriptions)"
+)
+_ENDED_LABEL = re.compile(rf"(?:^|[(\[|,:-] ?)(?:{_ENDED})(?: ?[)\]|:]|\.?$| (?:on )?\d)")
+_TAKES = words(
+    r"^(?:you|he|she|(?:the )?patient)(?: are| is|'re)?(?: still| currently| now)?"
+    r" (?:takes?|taking|uses?|using|on)|dose(?: of \w+)? is|current"
+)
+_REPLACED = words(r"replac\w+|instead|switch\w*|changed? to")
+_OVER = words(
+    r"was|were|had|took|used to|before|past|previous\w*|former\w*|old|replac\w+|switch\w*"
+)
 
 
 def orders(reading: Reading) -> Iterator[Problem]:
     claim, *cited = (_unswitched(passage, reading) for passage in (reading.claim, *reading.cited))
-    axis = Axis(_pole, _subject, lists=True)
-    for said, known in clashes(replace(reading, claim=claim, cited=cited), axis):
+    for said, known in clashes(replace(reading, claim=claim, cited=cited), _ORDERS):
         if not _may_be_a_pause(said, known):
             verb = "allow or continue" if known.pole else "stop or avoid"
             yield Problem(Code.ORDER, f'The cited text says to {verb} this: "{known.text}".')
         elif said.drugs:
             yield Doubt(Code.ORDER, f'The cited text sets other terms for this: "{known.text}".')
+
+
+def stopped(reading: Reading) -> Iterator[Problem]:
+    """A drug that is cited only as stopped, in a claim that gives no sign of that."""
+    claim = reading.claim
+    if any(cue.search(claim.text) for cue in (_STOPS, NOT, _OVER)):
+        return
+    # A dose may be stopped, and another of the same drug started.
+    doses = claim.quantities.amounts
+    same = [
+        p for p in reading.cited if any(a.equals(b) for a in doses for b in p.quantities.amounts)
+    ]
+    for drug in reading.drugs(claim.text):
+        naming = [p for p in reading.cited if drug in reading.drugs(p.text)]
+        naming = [p for p in naming if p in same] or naming
+        takes = any(_TAKES.search(c.text) and drug in reading.drugs(c.text) for c in claim.clauses)
+        poles = [_poles(drug, passage, reading) for passage in naming]
+        if not naming or any(True in found for found in poles):
+            continue
+        problem = Problem(Code.ORDER, f"The cited text says that {drug} is stopped.")
+        if all(_is_ended(passage, reading) for passage in naming):
+            says_more = sum(clause.has_verb for clause in claim.clauses) > 1
+            yield problem if takes and not says_more else Doubt(*problem)
+        elif takes and all(poles):  # It may only be held.
+            yield Doubt(*problem)
+
+
+def _poles(drug: str, passage: Passage, reading: Reading) -> set[bool]:
+    found = stances(_unswitched(passage, reading), _ORDERS, reading)
+    return {stance.pole for stance in found if drug in stance.drugs}
+
+
+def _is_ended(passage: Passage, reading: Reading) -> bool:
+    # A pause is no end, and a line may name what takes the drug's place.
+    replaced = _REPLACED.search(passage.body) and len(reading.drugs(passage.text)) > 1
+    if replaced or _CONDITION.search(passage.heading) or _LATER.search(passage.text):
+        return False
+    if heading := _ENDED_HEADING.search(passage.heading):
+        mixed = _GOES.search(passage.heading) or NOT.search(passage.heading, 0, heading.start())
+        return not mixed
+    return len(reading.drugs(passage.text)) == 1 and bool(_ENDED_LABEL.search(passage.body))
 
 
 def _may_be_a_pause(said: Stance, known: Stance) -> bool:
@@ -66,8 +123,9 @@ def _may_be_a_pause(said: Stance, known: Stance) -> bool:
 
 
 def _unswitched(passage: Passage, reading: Reading) -> Passage:
-    """With "A was changed to B" as two orders."""
-    pieces, done, body = [], 0, passage.body
+    """With "A was changed to B" as two orders, and the "not" of "is not advised" first."""
+    body = passage.body if reading.strict else _ADVISED_AGAINST.sub(r"not \1", passage.body)
+    pieces, done = [], 0
     for old, new in pairwise(reading.vocabulary.mentions(body)):
         lead = body[max(done, old.start - 20) : new.start]
         differ = not set(old.generics) & set(new.generics)
@@ -105,3 +163,6 @@ def _pole(text: str) -> bool | None:
     if _GOES.search(head):
         return not NOT.search(head.replace("no change", ""))
     return None
+
+
+_ORDERS = Axis(_pole, _subject, lists=True)

@@ -36,6 +36,7 @@ _WRITERS = {"wife": {"husband", "wife"}, "husband": {"husband", "wife"}}
 _WRITERS |= {parent: {"daughter", "son"} for parent in ("mother", "father")}
 _WRITERS |= {child: {"mother", "father"} for child in ("daughter", "son")}
 _SIGNED = re.compile(rf"\b({_KIN}) (?:asks|writes)\b|\b(?:i am|i'm|this is) \S{{1,30}} ({_KIN})\b")
+_MY_RELATIVE = re.compile(rf"\b(?:my|our) (?:{_KIN})\b")  # "My son asks" is not signed by him.
 _FOR_ANOTHER = words("he|she|his|her|him|behalf|asks|caregiver")
 
 # The relative is who has it, and not who reports it or drives the patient home.
@@ -72,11 +73,16 @@ def owners(reading: Reading) -> Iterator[Problem]:
 def _given_to_patient(theirs: set[str], relative: str, reading: Reading) -> Iterator[Problem]:
     question = reading.question.text
     writers = _signed(question).union(*(_WRITERS.get(one, ()) for one in _relatives(question)))
+    has = [c.text for c in reading.claim.clauses if _HAS.search(c.text) and not c.supposed]
+    given = [text for text in has if topic(text) & theirs and not _SPARED.search(text)]
+    problem = Problem(Code.PERSON, "The cited text says this of a relative, not of the patient.")
     if relative not in writers and not FAMILY.search(reading.claim.text):
-        has = [c.text for c in reading.claim.clauses if _HAS.search(c.text) and not c.supposed]
-        given = any(topic(text) & theirs and not _SPARED.search(text) for text in has)
-        kind = Problem if given else Doubt
-        yield kind(Code.PERSON, "The cited text says this of a relative, not of the patient.")
+        yield problem if given else Doubt(*problem)
+    elif reading.strict or relative in _signed(_MY_RELATIVE.sub("", question)):
+        return
+    # Whoever asks about "my son" may be the patient's father, or may be the patient.
+    elif not FAMILY.search(reading.claim.text) or not all(map(FAMILY.search, given)):
+        yield Doubt(*problem)
 
 
 def _given_to_relative(who: str, other: str, reading: Reading) -> Iterator[Problem]:

@@ -49,7 +49,7 @@ def between(one_end: str, other_end: str) -> Axis:
     return Axis(pole, without(first, second))
 
 
-def _stances(passage: Passage, axis: Axis, reading: Reading) -> Iterator[Stance]:
+def stances(passage: Passage, axis: Axis, reading: Reading) -> Iterator[Stance]:
     clauses = [clause for clause in passage.clauses if not clause.supposed]
     poles = [axis.pole(clause.text) for clause in clauses]
     if axis.lists and clauses:
@@ -84,8 +84,8 @@ def _spread(clauses: list[Clause], own: list[bool | None]) -> list[bool | None]:
 
 def clashes(reading: Reading, axis: Axis) -> Iterator[tuple[Stance, Stance]]:
     """Each stance of the claim with a cited one that opposes it, if none agrees with it as well."""
-    claimed = list(_stances(reading.claim, axis, reading))
-    known = [stance for cited in reading.cited for stance in _stances(cited, axis, reading)]
+    claimed = list(stances(reading.claim, axis, reading))
+    known = [stance for cited in reading.cited for stance in stances(cited, axis, reading)]
     for said in claimed:
         opposed = [other for other in known if other.pole != said.pole and _same(said, other)]
         if opposed:

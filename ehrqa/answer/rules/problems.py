@@ -33,6 +33,10 @@ class Doubt(Problem):
     """Enough to withhold support from a sentence, but not to reject it."""
 
 
+class Arithmetic(Doubt):
+    """Not for the small model, which takes a number that was worked out for a wrong one."""
+
+
 def absent(code: Code, written: str, *, contradicted: bool) -> Problem:
     kind = Problem if contradicted else Doubt
     return kind(code, f'The cited text does not say "{written}".')

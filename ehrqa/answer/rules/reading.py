@@ -47,6 +47,7 @@ class Reading:
     cited: list[Passage]
     question: Passage
     vocabulary: Vocabulary
+    strict: bool  # `check.strict`, whose results must not change
 
     @cached_property
     def evidence(self) -> Passage:
@@ -59,10 +60,12 @@ class Reading:
 
 
 @lru_cache(maxsize=64)
-def read(claim: str, cited: tuple[str, ...], question: str, vocabulary: Vocabulary) -> Reading:
+def read(
+    claim: str, cited: tuple[str, ...], question: str, vocabulary: Vocabulary, strict: bool
+) -> Reading:
     passages = [_passage(text, vocabulary) for text in cited]
     asked = Passage("", "", _plain(question, vocabulary))
-    return Reading(_passage(claim, vocabulary), passages, asked, vocabulary)
+    return Reading(_passage(claim, vocabulary), passages, asked, vocabulary, strict)
 
 
 def _passage(text: str, vocabulary: Vocabulary) -> Passage:
