@@ -16,7 +16,7 @@ from ehrqa.metrics import wilson
 from ehrqa.outputs.decisions import seen_digest
 from ehrqa.outputs.reviews import Reviews
 from ehrqa.profiles import load_settings
-from ehrqa.records import AnswerSentence, Route
+from ehrqa.records import AnswerSentence, Caveat, Route, UnreadNote
 from ehrqa.runs.folder import RunFolder
 from tests.support import FORMAT_1, ehrqa, make_case, read_rows, write_run
 
@@ -158,6 +158,11 @@ def test_an_approved_communication_stays_in_preparation(worked):
     [
         lambda case: setattr(case, "narrative", "How much now?"),
         lambda case: setattr(case, "patient_id", "q"),
+        lambda case: setattr(case, "route", Route.URGENT),
+        lambda case: case.warn(Caveat.PROXY),
+        lambda case: setattr(case, "sender", "RelatedPerson/1"),
+        lambda case: case.unanswered.append("When?"),
+        lambda case: case.unread_notes.append(UnreadNote(note_id="n", date=None, reason="scanned")),
         lambda case: setattr(case.answer[0], "text", "Take 5 mg."),
         lambda case: setattr(case.answer[0], "citations", ["3"]),
         lambda case: case.answer[0].mark("unconfirmed", None),
@@ -179,7 +184,7 @@ def test_a_decision_on_what_has_since_changed_is_not_applied(desk, change):
     assert (row["decision"], row["answer"], row["route"]) == (
         "stale",
         changed.answer_text,
-        "clinical",
+        changed.route,
     )
 
 
@@ -214,6 +219,42 @@ def test_files_merge_in_any_order(desk, order, first, second, decision, route):
     [row] = desk.export()
     assert (row["decision"], row["route"], bool(row["edited"])) == (decision, route, False)
     assert ("conflict: a (nurse 1; nurse 2)" in desk.stderr) == (decision == "conflict")
+
+
+@pytest.mark.parametrize(
+    ("second", "expected"),
+    [
+        ({"text": "Call 911."}, ("conflict", "urgent", "Ann; Bea")),
+        ({"outcome": "rejected"}, ("conflict", "urgent", "Ann; Bea")),
+        ({"outcome": None, "route": "urgent"}, ("conflict", "urgent", "Ann; Bea")),
+        ({"outcome": None, "text": "Call"}, (None, "administrative", "Ann")),
+        ({"outcome": "rejected", "route": "administrative"}, ("rejected", "administrative", "Bea")),
+    ],
+)
+def test_an_alarm_that_one_reviewer_left_standing_is_not_anothers_to_cancel(desk, second, expected):
+    [case] = desk.hold(make_case(case_id="a", route=Route.URGENT))
+    desk.save(said(case, None, "Ann", route="administrative"), said(case, reviewer="Bea", **second))
+    [row] = desk.export()
+    assert (row["decision"], row["route"], row["reviewer"]) == expected
+    assert ("conflict: a (Ann; Bea)" in desk.stderr) == (row["decision"] == "conflict")
+
+
+def test_only_the_draft_has_a_method_and_new_line_breaks_are_an_edit(desk):
+    cases = desk.hold(*(drafted(name, method="verbatim", shortened=True) for name in "abcd"))
+    spaced = DRAFT.replace(". ", ".\n\n")
+    desk.save(
+        said(cases[0]),
+        said(cases[1], text="Double it."),
+        said(cases[2], "rejected"),
+        said(cases[3], reviewer="nurse 2"),
+        said(cases[3], text=spaced, minute=1),
+    )
+    assert [(row["answer"], row["method"], row["shortened"]) for row in desk.export()] == [
+        (DRAFT, "verbatim", True),
+        ("Double it.", None, False),
+        ("", None, False),
+        (spaced, None, False),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -301,11 +342,13 @@ def test_the_pilot_report(desk):
         "urgent_missed": (1, 2),
         "false_alarms": (1, 2),
     }
-    assert shares(report["by_route"]["clinical"])["urgent_missed"] == (1, 1)
+    assert shares(report["by_route"]["clinical"])["urgent_missed"] == (1, 5)
     assert shares(report["by_warning"]["proxy"])["rejected"] == (1, 2)
     assert report["rejected"]["interval"] == pytest.approx([3.62, 62.45], abs=0.01)
     printed = desk.command("score").stdout
     assert "did not mark: 1 of 2, 50% (9-91)" in printed
+    [row] = [line for line in printed.splitlines() if line.startswith("route clinical")]
+    assert row.endswith("1 of 5, 20% (4-62)")
     assert "mg" not in printed
 
 

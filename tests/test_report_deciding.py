@@ -32,7 +32,7 @@ def test_approving_needs_a_name_and_words_and_an_edit_takes_it_back(open_report,
 
     write_reply(page, " \n")
     expect(page.locator("#approve")).to_be_disabled()
-    page.fill("#reply", "It was  held.\n")  # the draft's own words again
+    page.fill("#reply", "It was held.\n")  # the draft's own words again
     [second] = save(page, tmp_path / "second.json")
     assert (second.outcome, second.text) == (None, None)
     assert second.at > first.at
@@ -111,3 +111,20 @@ def test_any_case_can_be_marked_urgent_and_then_stands_out(open_report, tmp_path
     assert said(page, tmp_path) == {"drafted": (None, None, None), "failed": (None, None, "urgent")}
     page.reload()
     assert texts(page, ".item b") == ["failed", "drafted"]
+
+
+def test_letters_on_the_route_are_shortcuts_and_never_change_it(open_report, tmp_path):
+    page = open_report([answered("a", route=Route.CLINICAL)], name="A")
+    page.select_option("#route", "urgent")
+    for key, focused in {"a": "#approve", "c": ".chip", "n": "#route", "A": "#route"}.items():
+        page.focus("#route")
+        press(page, key)
+        expect(page.locator(focused).first).to_be_focused()
+    assert said(page, tmp_path) == {"a": (None, None, "urgent")}
+
+
+def test_line_breaks_alone_are_an_edit(open_report, tmp_path):
+    page = open_report([answered("a")], name="A")
+    write_reply(page, "It\nwas\n\nheld.")
+    page.click("#approve")
+    assert said(page, tmp_path) == {"a": ("approved", "It\nwas\n\nheld.", None)}

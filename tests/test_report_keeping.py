@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from ehrqa.outputs.decisions import seen_digest
+from ehrqa.records import Route
 from ehrqa.review import paging
 from tests import pages
 from tests.pages import answered, load, press, save, sign, texts, write_reply
@@ -150,7 +151,7 @@ def test_loading_merges_and_loses_nothing(open_report, tmp_path):
     assert load(page, write_review(tmp_path, given)) == (
         "Loaded 2 decisions. Passed over, as this browser has newer work: 1. "
         "Kept for messages that are not on this page: 1. "
-        "Not applied, as the message, draft or evidence has changed: 1. "
+        "Not applied, as the message, warnings, draft or evidence changed: 1. "
         "Reviewers disagree on 1 message."
     )
     expect(page.locator(".others")).to_contain_text("Rejected by B")
@@ -162,6 +163,30 @@ def test_loading_merges_and_loses_nothing(open_report, tmp_path):
     assert set(saved) == {("a", "A"), ("a", "B"), ("b", "B"), ("c", "B"), ("elsewhere", "B")}
     assert saved["a", "A"].text == "Newer."
     assert (saved["b", "B"].outcome, saved["b", "B"].at.year) == (None, 2999)
+
+
+def test_an_alarm_that_another_took_back_can_be_confirmed(open_report, tmp_path):
+    cases = [answered(name, route=Route.URGENT) for name in "ab"]
+    page = open_report(cases, run_id="r", name="A")
+    load(page, write_review(tmp_path, [decision(case, route="no_reply") for case in cases]))
+    assert texts(page, ".was") == ["by another reviewer: No reply needed"]
+    page.click("#approve")
+    assert texts(page, ".callout.bad strong") == ["Urgent: read this now", "Reviewers disagree"]
+    page.click("#next")
+    page.select_option("#route", "clinical")
+    page.select_option("#route", "urgent")
+    assert texts(page, ".item .tags") == ["UrgentReviewers disagree"] * 2
+    page.click("#previous")
+    page.select_option("#route", "no_reply")
+    assert texts(page, ".item .tags")[0] == "No reply neededApproved"
+
+
+def test_a_saved_file_is_named_after_its_reviewer(open_report):
+    page = open_report([answered("a")], run_id="r", name="Zoë / RN")
+    page.click("#approve")
+    with page.expect_download() as started:
+        page.click("#save")
+    assert started.value.suggested_filename == "review-r-Zoë-RN.json"
 
 
 def test_a_wrong_file_is_refused_whole(open_report, tmp_path):

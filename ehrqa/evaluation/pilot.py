@@ -16,7 +16,6 @@ _COLUMNS = {
     "edited": "edited",
     "rejected": "rejected",
     "words_changed": "words changed in edits",
-    "urgent_missed": "urgent missed",
 }
 
 
@@ -49,7 +48,7 @@ def pilot_report(cases: Iterable[Case], reviews: Reviews) -> dict[str, Any]:
         **_measures(messages),
         "stale": len(reviews.stale),
         "conflicts": len(reviews.conflicts),
-        "by_route": {name: _measures(own) for name, own in by_route.items() if own},
+        "by_route": {name: _of_route(own) for name, own in by_route.items() if own},
         "by_warning": {
             name: _measures(own) for name, own in [*by_warning.items(), *no_warning.items()] if own
         },
@@ -92,6 +91,12 @@ def _measures(messages: Sequence[_Message]) -> dict[str, Any]:
     }
 
 
+def _of_route(messages: Sequence[_Message]) -> dict[str, Any]:
+    """Among a route's urgent messages, all were missed or none, so that share would say nothing."""
+    measures = _measures(messages)
+    return measures | {"urgent_missed": _share(measures["urgent_missed"]["count"], len(messages))}
+
+
 def _share(count: int, of: int) -> dict[str, Any]:
     percent, interval = (100 * count / of, wilson(count, of)) if of else (None, None)
     return {"count": count, "of": of, "percent": percent, "interval": interval}
@@ -108,10 +113,11 @@ def format_pilot(report: dict[str, Any]) -> str:
     groups = {"all": report}
     groups |= {f"route {name}": own for name, own in report["by_route"].items()}
     groups |= {f"warning {name}": own for name, own in report["by_warning"].items()}
-    table = [["", "reviewed", "drafts", *_COLUMNS.values()]] + [
-        [name, f"{own['reviewed']:,}", f"{own['drafts']:,}", *(_cell(own[c]) for c in _COLUMNS)]
-        for name, own in groups.items()
-    ]
+    table = [["", "reviewed", "drafts", *_COLUMNS.values(), "urgent missed"]]
+    for name, own in groups.items():
+        counts = f"{own['reviewed']:,}", f"{own['drafts']:,}"
+        shares = (_cell(own[column]) for column in _COLUMNS)
+        table.append([name, *counts, *shares, _counted(own["urgent_missed"])])
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     lines = [
         "{reviewed:,} of {cases:,} messages were reviewed. Per cent, with 95% intervals; routes "
@@ -119,19 +125,22 @@ def format_pilot(report: dict[str, Any]) -> str:
         "",
         *("  ".join(map(str.ljust, row, widths)).rstrip() for row in table),
         "",
+        "For a route, misses are of all its reviewed messages; in other rows, of the urgent ones.",
     ]
     for name, text in (
         ("urgent_missed", "Urgent messages that the job did not mark"),
         ("false_alarms", "Alarms that a reviewer took back"),
         ("replies_written", "Messages with no draft that got a reply"),
     ):
-        share = report[name]
-        lines += [f"{text}: {share['count']:,} of {share['of']:,}, {_cell(share)}"] * bool(
-            share["of"]
-        )
+        if report[name]["of"]:
+            lines.append(f"{text}: {_counted(report[name])}")
     if report["reviewed"] < report["cases"]:
         lines.append("Messages that nobody reviewed may differ, and may hold missed emergencies.")
     return "\n".join(lines)
+
+
+def _counted(share: dict[str, Any]) -> str:
+    return f"{share['count']:,} of {share['of']:,}, {_cell(share)}" if share["of"] else "-"
 
 
 def _cell(share: dict[str, Any]) -> str:

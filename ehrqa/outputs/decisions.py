@@ -37,10 +37,12 @@ class ReviewFile(Record):
 
 
 def seen_digest(case: Case) -> str:
-    """Of the message, the draft and the evidence. Scores may change without it."""
+    """Of the message, its warnings, the draft and the evidence. Scores may change without it."""
     cited = {citation for part in case.answer for citation in part.citations}
     return digest(
         [case.case_id, case.patient_id, case.question, case.narrative, case.asked_at],
+        [case.route is Route.URGENT, sorted(case.warnings), case.sender, case.unanswered],
+        [(note.note_id, note.date) for note in case.unread_notes],
         [(part.full_text, part.citations, part.verdict) for part in case.answer],
         [
             (s.id, s.text, s.note_id, s.date, s.heading)

@@ -37,6 +37,7 @@ class Review:
         if self.edit or self.state == "rejected":
             own = AnswerSentence(text=self.edit or "", citations=[], check="edited")
             reviewed.answer, reviewed.appended_citations = [own] if self.edit else [], []
+            reviewed.method, reviewed.shortened = None, False  # These were the draft's.
         return reviewed
 
 
@@ -79,7 +80,7 @@ class Reviews:
             yield f"Not applied: {path} belongs to another run ({count:,} decisions)."
         conflicts = [f"{case_id} ({names})" for case_id, names in self.conflicts.items()]
         for why, cases in (
-            ("the message, draft or evidence has changed since it was reviewed", self.stale),
+            ("the message, warnings, draft or evidence changed since it was reviewed", self.stale),
             ("the reviewers' decisions conflict", conflicts),
             ("the run no longer holds the case", self.absent),
         ):
@@ -94,7 +95,9 @@ def merge(case: Case, decisions: Sequence[Decision]) -> Review | None:
         return None
     decided = [decision for decision in said if _outcome(case, decision)]
     routes = {decision.route for decision in said if decision.route}
-    outcomes = {(decision.outcome, one_line(_edit(case, decision) or "")) for decision in decided}
+    if routes and case.route is Route.URGENT and any(not decision.route for decision in decided):
+        routes.add(Route.URGENT)  # Whoever decided and left it so has confirmed the alarm.
+    outcomes = {(d.outcome, one_line(_edit(case, d) or case.answer_text)) for d in decided}
     if len(outcomes) > 1 or len(routes) > 1:
         # No disagreement silences an alarm.
         return Review("conflict", said, Route.URGENT if Route.URGENT in routes else None)
@@ -119,4 +122,4 @@ def _outcome(case: Case, decision: Decision) -> Outcome | None:
 def _edit(case: Case, decision: Decision) -> str | None:
     if decision.outcome != "approved" or decision.text is None:
         return None
-    return None if one_line(decision.text) == one_line(case.answer_text) else decision.text.strip()
+    return None if decision.text.strip() == case.answer_text.strip() else decision.text.strip()

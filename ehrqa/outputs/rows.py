@@ -57,7 +57,7 @@ class Row(Record):
     urgent_words: str | None
     unanswered: list[str]
     narrative: str
-    # From a review. `answer`, `sentences` and `route` are then as the reviewer left them.
+    # From a review. The answer's fields and `route` are then as the reviewer left them.
     decision: str | None = None
     reviewer: str | None = None
     reviewed_at: str | None = None

@@ -5,8 +5,13 @@ let updates = []; // what brings each part of it up to date with the decisions
 
 function routeChoice(record) {
   const options = Object.entries({ ...(record.route ? {} : { "": "Not routed" }), ...ROUTES });
-  const onchange = () =>
-    decide(record, { route: select.value === (record.route ?? "") ? null : select.value });
+  function onchange() {
+    // The job's own route is no correction, unless it raises an alarm that another took back.
+    const raises =
+      select.value === "urgent" && current(record).some((d) => d.route && d.reviewer !== reviewer);
+    const isOwn = select.value === (record.route ?? "") && !raises;
+    decide(record, { route: isOwn ? null : select.value });
+  }
   const select = el(
     "select",
     { id: "route", onchange },
@@ -14,9 +19,11 @@ function routeChoice(record) {
   );
   const was = el("span.was");
   function update() {
-    const { route } = mine(record);
-    select.value = route ?? record.route ?? "";
-    was.textContent = route ? `was: ${ROUTES[record.route] ?? "Not routed"}` : "";
+    const [own, standing] = [mine(record).route ?? record.route, routeOf(record)];
+    select.value = own ?? "";
+    if (own !== standing) was.textContent = `by another reviewer: ${ROUTES[standing]}`;
+    else if (own !== record.route) was.textContent = `was: ${ROUTES[record.route] ?? "Not routed"}`;
+    else was.textContent = "";
   }
   return {
     element: el("span.route", {}, el("label", { htmlFor: "route" }, "Route"), select, was),

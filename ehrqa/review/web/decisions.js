@@ -95,11 +95,17 @@ function signAs(name) {
   announce(cases);
 }
 
+// Whoever decides on an urgent message and leaves it so has confirmed the alarm.
+const routesGiven = (record) =>
+  present(
+    current(record).map((d) => d.route ?? (d.outcome && record.route === "urgent" && "urgent")),
+  );
+
 function isDisputed(record) {
   const differ = (values) => new Set(present(values)).size > 1;
   const verdict = (d) =>
     d.outcome === "approved" ? `+${oneLine(d.text ?? record.draft)}` : d.outcome;
-  return differ(current(record).map(verdict)) || differ(current(record).map((d) => d.route));
+  return differ(current(record).map(verdict)) || differ(routesGiven(record));
 }
 
 // Where a case stands, over all reviewers. The export reaches the same (outputs/reviews.py).
@@ -113,6 +119,6 @@ const isDone = (record) => ["approved", "rejected"].includes(stateOf(record));
 
 // One reviewer's alarm is enough.
 function routeOf(record) {
-  const corrected = present(current(record).map((d) => d.route));
-  return corrected.includes("urgent") ? "urgent" : (corrected[0] ?? record.route);
+  const given = routesGiven(record);
+  return given.includes("urgent") ? "urgent" : (given[0] ?? record.route);
 }

@@ -20,7 +20,9 @@ function onKey(event) {
   wentToButton &&= key === " ";
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   if (key === "Escape") return leave(target);
-  if (target.matches("textarea, select, input:not([type=radio], [type=checkbox])")) return;
+  if (target.matches("textarea, input:not([type=radio], [type=checkbox])")) return;
+  // A letter would pick the option that starts with it, and could so take back an alarm unseen.
+  if (target.matches("select") && /^\S$/u.test(key)) event.preventDefault();
   const inList = target.matches(".item");
   const action = {
     j: () => step(1),

@@ -32,7 +32,7 @@ function othersSay(record, startFrom) {
     stale(record).map((d) =>
       callout(
         "warn.stale",
-        "Not applied: the message, draft or evidence has changed since",
+        "Not applied: the message, warnings, draft or evidence changed since",
         el("p", {}, describe(record, d)),
         words(d),
       ),

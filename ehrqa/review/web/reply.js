@@ -18,7 +18,8 @@ function replySection(record) {
   for (const name of ["spellcheck", "writingsuggestions", "data-gramm"])
     box.setAttribute(name, "false");
   for (const name of ["autocomplete", "autocorrect"]) box.setAttribute(name, "off");
-  const typed = () => (oneLine(box.value) === oneLine(record.draft) ? null : box.value);
+  const untouched = box.value.trim(); // the draft, with line ends as a text box has them
+  const typed = () => (box.value.trim() === untouched ? null : box.value);
 
   function edit() {
     isEditing = true;

@@ -19,7 +19,9 @@ function saveReview() {
     signAs(reviewer);
   }
   const saved = { ehrqa_review: about.format, run_id: about.run_id, decisions: allDecisions() };
-  download(`review-${about.run_id.slice(0, 8)}.json`, saved);
+  // Reviewers' files are gathered in one folder, so their names must differ.
+  const name = reviewer.slice(0, 50).match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+  download(`${["review", about.run_id.slice(0, 8), ...name].join("-")}.json`, saved);
   savedAs = unstoredWork();
   say(
     `Your browser is saving ${plural(saved.decisions.length, "decision")}. The file holds patient text.`,
@@ -64,7 +66,7 @@ function loadReview(text) {
     counts.known && `Already here: ${counts.known}.`,
     counts.older && `Passed over, as this browser has newer work: ${counts.older}.`,
     counts.elsewhere && `Kept for messages that are not on this page: ${counts.elsewhere}.`,
-    counts.stale && `Not applied, as the message, draft or evidence has changed: ${counts.stale}.`,
+    counts.stale && `Not applied, as the message, warnings, draft or evidence changed: ${counts.stale}.`,
     disputed && `Reviewers disagree on ${plural(disputed, "message")}.`,
   ];
   say(present(report).join(" "), counts.stale + disputed > 0);

@@ -60,7 +60,7 @@ function showProgress() {
     : "";
   byId("changed").hidden = !changed;
   byId("changed").textContent =
-    `Earlier decisions on ${plural(changed, "message")} are not applied, as the message, draft or evidence has changed. ` +
+    `Earlier decisions on ${plural(changed, "message")} are not applied, as the message, warnings, draft or evidence changed. ` +
     "The filter “Changed since review” finds them.";
 }
 
