@@ -92,7 +92,7 @@ def plan(
     from ehrqa.runs.history import recall
 
     settings = load_settings(profile, parse_overrides(assignments))
-    history = recall(RunFolder(out) if out and skip else None, skip, warn)
+    history = recall(RunFolder(out) if out and skip else None, skip, settings, warn)
     click.echo(describe_plan(source, notes, settings, sample, rates, history))
 
 

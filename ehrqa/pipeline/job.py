@@ -40,7 +40,7 @@ def run_job(
     for given in filter(None, [source, notes]):
         if str(folder.root).startswith(f"{Location.of(given)}/"):
             raise InputError(f"--out is inside {given}, and would be read as input; move it")
-    history = recall(folder, skip, warn)
+    history = recall(folder, skip, settings, warn)
     survey = survey_input(source, notes, settings, sample, history)
     fit_to_input(materials, survey, warn)
     folder.grant(settings.run.access)

@@ -4,14 +4,16 @@ import hashlib
 import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from ehrqa.charts.builder import CaseBuilder
+from ehrqa.config import Settings
 from ehrqa.errors import InputError
 from ehrqa.inputs.sources import Question
 from ehrqa.records import Case
 from ehrqa.runs.folder import RunFolder
 from ehrqa.runs.manifest import Earlier
-from ehrqa.runs.marks import failed_mark, finished_marks, marks_of_message
+from ehrqa.runs.marks import failed_mark, finished_marks, message_mark
 from ehrqa.runs.seal import Damaged, Fault
 
 
@@ -19,12 +21,16 @@ from ehrqa.runs.seal import Damaged, Fault
 class History:
     earlier: Earlier = field(default_factory=Earlier)
     marks: dict[str, set[str]] = field(default_factory=dict)  # by salt
+    settings: Settings | None = None  # of the run that asks
 
     def __bool__(self) -> bool:
         return bool(self.earlier.runs)
 
     def has_done(self, record: Case | Question) -> bool:
-        return any(not own.isdisjoint(marks_of_message(s, record)) for s, own in self.marks.items())
+        is_nameless = isinstance(record, Question) and not (record.patient_id or record.note_id)
+        if is_nameless and self.settings:
+            record = CaseBuilder(self.settings).build(record)  # for its sentences
+        return any(message_mark(salt, record) in own for salt, own in self.marks.items())
 
     def has_failed(self, case_id: str) -> bool:
         return any(failed_mark(salt, case_id) in own for salt, own in self.marks.items())
@@ -41,7 +47,9 @@ class History:
             folder.history_file.write(bytes(self))
 
 
-def recall(folder: RunFolder | None, skip: Sequence[str], warn: Callable[[str], None]) -> History:
+def recall(
+    folder: RunFolder | None, skip: Sequence[str], settings: Settings, warn: Callable[[str], None]
+) -> History:
     """Once `folder` has begun it goes by its own copy, so its cases never change."""
     runs = list({run.root: run for run in map(RunFolder, skip)}.values())
     if folder and any(run.root == folder.root for run in runs):
@@ -50,7 +58,7 @@ def recall(folder: RunFolder | None, skip: Sequence[str], warn: Callable[[str], 
             "new, give a new --out"
         )
     if not (folder and folder.exists()):
-        return _gather(runs, "", warn) if runs else History()
+        return replace(_gather(runs, "", warn), settings=settings) if runs else History()
     earlier = folder.manifest.earlier
     if {_name_in(earlier, run) for run in runs} != earlier.runs.keys():
         was = " ".join(f"--skip {name}" for name in earlier.runs) or "no --skip"
@@ -59,10 +67,10 @@ def recall(folder: RunFolder | None, skip: Sequence[str], warn: Callable[[str], 
             "gone, or a new --out"
         )
     with suppress(Damaged):
-        return History(earlier, _parsed(stored_history(folder, earlier)))
+        return History(earlier, _parsed(stored_history(folder, earlier)), settings)
     with suppress(InputError):
         if (again := _gather(runs, earlier.salt, warn)).earlier.checksum == earlier.checksum:
-            return History(earlier, again.marks)
+            return History(earlier, again.marks, settings)
     raise InputError(
         f"{folder.history_file} is missing or damaged, and cannot be made again, as the runs that "
         "it skipped have changed or gone. Restore it from a backup, or give a new --out"

@@ -2,57 +2,49 @@
 
 import secrets
 from collections.abc import Iterator
-from itertools import product
 
 from pydantic import BaseModel, Field
 
-from ehrqa.charts.identity import names_of, patient_key, question_key
+from ehrqa.charts.identity import names_of, patient_key
 from ehrqa.hashing import digest
+from ehrqa.inputs.limits import MAX_QUESTION_CHARS
 from ehrqa.inputs.sources import Note, Question
-from ehrqa.reasons import Reason
 from ehrqa.records import Case, one_line
 
 STAND_IN = "\0forgotten"  # the id of every forgotten patient and message, in a join
-_ANY = None
-_TEXT_MAY_BE_CUT = (Reason.TOO_LARGE, Reason.UNREADABLE)
 
 
-def finished_marks(salt: str, case: Case) -> Iterator[str]:
+def message_mark(salt: str, record: Case | Question) -> str:
+    return digest(salt, record.case_id, _text(record), _whose(record))
+
+
+def finished_marks(salt: str, record: Case | Question) -> Iterator[str]:
     """A case does not say whether its message named the patient or only a note, so both match."""
-    return (digest(salt, case.case_id, _text(case), whose) for whose in _whose(case))
-
-
-def forgotten_marks(salt: str, record: Case | Question) -> Iterator[str]:
-    """Wider, as a failed case may have lost its text or its note."""
-    text = _ANY if record.failure in _TEXT_MAY_BE_CUT else _text(record)
-    return (digest(salt, record.case_id, text, whose) for whose in (_named(record), _ANY))
+    yield message_mark(salt, record)
+    if isinstance(record, Case):
+        notes = {s.note_id for s in record.sentences} or {n.note_id for n in record.unread_notes}
+        if len(notes) == 1 and (only := notes.pop()):
+            for name in names_of(Note(note_id=only)):
+                yield digest(salt, record.case_id, _text(record), f"note:{name}")
 
 
 def failed_mark(salt: str, case_id: str) -> str:
     return digest(salt, case_id)
 
 
-def marks_of_message(salt: str, record: Case | Question) -> Iterator[str]:
-    """Any of these means that an earlier run dealt with it."""
-    whose = [_named(record)] if record.patient_id else [_named(record), _ANY]
-    return (digest(salt, record.case_id, *rest) for rest in product([_text(record), _ANY], whose))
-
-
 def _text(record: Case | Question) -> list[str]:
-    return [one_line(record.question), one_line(record.narrative)]
+    """As its case has it, which keeps none of a message that is too long."""
+    texts = record.question, record.narrative
+    return ["", ""] if max(map(len, texts)) > MAX_QUESTION_CHARS else list(map(one_line, texts))
 
 
-def _named(record: Case | Question) -> str:
+def _whose(record: Case | Question) -> str:
+    """With neither a patient nor a note's id, only the sentences tell whose a message is."""
     if record.patient_id:
         return patient_key(record.patient_id)
-    return (isinstance(record, Question) and question_key(record)) or ""
-
-
-def _whose(case: Case) -> list[str]:
-    notes = {sentence.note_id for sentence in case.sentences}
-    only = notes.pop() if len(notes) == 1 else None
-    names = names_of(Note(note_id=only)) if only else ()
-    return [_named(case), *(f"note:{name}" for name in names)]
+    if isinstance(record, Case):
+        return record.sentences_digest
+    return f"note:{record.note_id or ''}"
 
 
 class Forgotten(BaseModel):
@@ -72,7 +64,7 @@ class Forgotten(BaseModel):
 
     def add_case(self, record: Case | Question, message_salt: str) -> None:
         self.marks.add(digest(self.salt, "case", record.case_id))
-        self.messages.update(forgotten_marks(message_salt, record))
+        self.messages.update(finished_marks(message_salt, record))
 
     def add_content(self, content_digest: str) -> None:
         self.marks.add(digest(self.salt, "content", content_digest))

@@ -1,5 +1,7 @@
 import json
+import re
 import shutil
+import subprocess
 
 import pytest
 
@@ -7,7 +9,7 @@ import ehrqa
 from ehrqa.pipeline import cluster
 from ehrqa.runs import attempts
 from tests.folder.clinic import PATIENTS, everything_in, inbox, killed, message
-from tests.support import FORMAT_1
+from tests.support import FORMAT_1, ROOT
 
 
 def night(clinic, name, messages, *skip, more=(), **options):
@@ -60,6 +62,43 @@ def test_what_differs_or_failed_runs_again(clinic):
     ]
     night(clinic, "tue", [*same, *after], "mon")
     assert clinic.ids() == ["moved-m0", "twin", "zqana-m0", "zqben-m0", "zqeve-m0"]
+
+
+@pytest.mark.parametrize("column", ["note", "sentences"])
+def test_without_a_patient_the_rows_own_note_says_whose_it_is(clinic, column):
+    def row(case_id, note_id, text):
+        cell = text if column == "note" else json.dumps([text])
+        return {"case_id": case_id, "question": "Results?", "note_id": note_id, column: cell}
+
+    clinic.notes, ana, ben = None, "KEY Ana is fine. She slept.", "KEY Ben is not. He slept."
+    same = [row("named", "n1", ana), row("nameless", "", ana)]
+    night(clinic, "mon", [*same, row("1", "n1", ana), row("2", "", ana), row("3", "n1", ana)])
+    changed = [row("1", "n7", ben), row("2", "", ben), row("3", "", ben)]
+    for _ in range(2):  # It resumes with the same cases.
+        night(clinic, "tue", [*same, *changed], "mon")
+        assert clinic.ids() == ["1", "2", "3"]
+
+
+def test_xml_is_skipped_by_its_sentences(clinic):
+    clinic.source, clinic.notes = FORMAT_1 / "input/archehr-qa.xml", None
+    clinic.run(out="mon")
+    clinic.run("--skip", clinic.folder / "mon", out="tue")
+    assert clinic.status()["skipped"] == {"already_done": 3}
+
+
+@pytest.mark.parametrize(("run", "export", "code"), [(0, 0, 0), (1, 0, 1), (1, 2, 2), (0, 1, 1)])
+def test_the_nightly_recipe_exports_after_a_failure_and_still_fails(tmp_path, run, export, code):
+    recipe = re.search(r"```sh\n(# nightly.*?)```", (ROOT / "docs/daily.md").read_text(), re.S)[1]
+    stub = f'ehrqa() {{ echo "$1"; [ "$1" = run ] && return {run}; return {export}; }}\n'
+    command = ["sh", "-c", stub + recipe, "nightly.sh", "mon"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert (done.stdout.split(), done.returncode) == (["run", "export"], code)
+
+
+def test_an_export_of_zero_bytes_is_no_quiet_day(clinic):
+    night(clinic, "mon", inbox(1))
+    clinic.source.write_text("")
+    assert "is empty" in clinic.run("--skip", clinic.folder / "mon", out="tue", code=2).stderr
 
 
 def test_old_failures_neither_fail_a_night_nor_use_its_budget(clinic):
