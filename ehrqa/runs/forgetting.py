@@ -42,10 +42,11 @@ def forget_patient(folder: RunFolder, patient_id: str, say: Callable[[str], None
                 f"{folder.root} holds no case of that patient, so nothing was erased. Give the id "
                 f"as an export's patient_id has it.{nameless * bool(traces.unattributed)}"
             )
-        _record(folder, patient_id, traces)
-        strays = list(filter(traces.may_be_in, contents.strays))
+        # These go first: a run can finish the rest, but is not told the id to search them for.
+        strays = [file for file in contents.strays if traces.may_be_in(file, forgotten)]
         for file in strays:
             file.delete()
+        _record(folder, patient_id, traces)
         files = erase(folder, contents) + Counter(strays=len(strays))
     return Erased(
         len({case.case_id for case in traces.cases}), was_known, traces.unattributed, files

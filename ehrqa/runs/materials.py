@@ -71,7 +71,7 @@ def load_materials(settings: Settings, warn: Callable[[str], None]) -> Materials
             None if terms == "shipped" else Location.of(terms).read_text()
         )
     if settings.casts_votes and settings.examples.count:
-        labelled = _labelled_examples(settings.examples)
+        labelled = _labelled_examples(settings.examples, warn)
         materials.examples = collect_examples(labelled)
         materials.example_cases = [item.case.content_digest for item in labelled]
         if settings.examples.warn_if_shipped and not settings.examples.source:
@@ -108,10 +108,16 @@ def _site_vocabulary(settings: Settings) -> str:
     return text
 
 
-def _labelled_examples(settings: ExampleSettings) -> list[LabelledCase]:
+def _labelled_examples(
+    settings: ExampleSettings, warn: Callable[[str], None]
+) -> list[LabelledCase]:
     source = Location.of(settings.source or shipped("prompts/examples/archehr-qa.xml"))
     key = settings.key or str(shipped("prompts/examples/archehr-qa_key.json"))
     if source.is_folder():
         folder = RunFolder(source)
-        return label_cases(folder.cases("prepare"), folder.read_key(key))
+        entries, forgotten = folder.read_key(key), folder.manifest.forgotten
+        kept = {name: entry for name, entry in entries.items() if not forgotten.has_case(name)}
+        if gone := len(entries) - len(kept):
+            warn(f"{gone:,} cases of examples.key were forgotten in {source}, and give no examples")
+        return label_cases(folder.cases("prepare"), kept)
     return label_cases(read_cases(source), read_key(key))

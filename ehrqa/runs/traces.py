@@ -14,18 +14,20 @@ from ehrqa.inputs.sources import Question
 from ehrqa.records import Case
 from ehrqa.runs.contents import Contents
 from ehrqa.runs.folder import RunFolder
+from ehrqa.runs.marks import Forgotten
 from ehrqa.runs.seal import Damaged
 from ehrqa.runs.shards import each_shard
 from ehrqa.storage import Location
 
 _MOST_BYTES_SEARCHED = 64 << 20
 _QUOTED_CHARS = 40
+_CASE_ID = re.compile(r'"case_id":\s*("(?:[^"\\]|\\.)*")')
 
 
 @dataclass(repr=False)
 class Traces:
     patient_id: str
-    cases: list[Case | Question] = field(default_factory=list)  # from each phase, less sentences
+    cases: list[Case | Question] = field(default_factory=list)  # from each phase
     current: set[str] = field(default_factory=set)  # ids of those that the run now counts
     contents: set[str] = field(default_factory=set)  # their content digests
     notes: set[str] = field(default_factory=set)
@@ -37,13 +39,12 @@ class Traces:
         if isinstance(record, Case):
             self.contents.add(record.content_digest)
             self.notes |= _notes_of(record)
-            record = record.model_copy(update={"sentences": []})
         self.cases.append(record)
 
     def is_theirs(self, patient_id: str | None) -> bool:
         return bool(patient_id and patient_key(patient_id) == patient_key(self.patient_id))
 
-    def may_be_in(self, file: Location) -> bool:
+    def may_be_in(self, file: Location, forgotten: Forgotten) -> bool:
         """Only plain text that names none of the patient's ids or messages is in the clear."""
         if file.info().size > _MOST_BYTES_SEARCHED:
             return True
@@ -51,7 +52,10 @@ class Traces:
             data = source.read()
         try:
             text = data.decode()
-        except UnicodeDecodeError:
+            # Of cases that were erased before, only hashes are left to search by.
+            if any(forgotten.has_case(json.loads(one)) for one in _CASE_ID.findall(text)):
+                return True
+        except ValueError:
             return True
         return "\0" in text or bool(self._mention.search(f"{file.name}\n{text}"))
 

@@ -12,6 +12,7 @@ from ehrqa.runs.folder import RunFolder
 from ehrqa.runs.manifest import PHASES
 from ehrqa.storage import Location
 from tests.folder.clinic import PATIENTS, Engine, everything_in, inbox, killed, message, note
+from tests.pages import write_key
 from tests.support import FORMAT_1, make_case, write_run
 
 # Ana's, though one names only her note, one spells her id as FHIR does, and two fail.
@@ -41,7 +42,7 @@ def test_the_patient_leaves_every_file(clinic):
     (clinic.out / "link").symlink_to(clinic.folder / "input")
     shutil.copy(clinic.notes, clinic.folder / "input")
     RunFolder(clinic.out).update(error="case zqana-m0 is bad")
-    with killed(1):
+    with killed(2):
         clinic.forget("zqana")
     clinic.forget("zqana")
     (clinic.out / "link").unlink()
@@ -86,6 +87,25 @@ def test_it_can_be_killed_anywhere_and_no_reader_gives_the_patient_meanwhile(cli
         assert clinic.rows() == expected
         assert "zqana" not in everything_in(clinic.out)
     assert step > len(PHASES)
+
+
+def test_whichever_command_finishes_it_no_export_or_review_is_left(clinic):
+    clinic.write([message("zqana", 0, case_id="m1"), message("zqben", 0)])
+    clinic.run(out="whole")
+    review = json.dumps({"decisions": [{"case_id": "m1", "text": "Dear Ana"}]})
+    (clinic.out / "review.json").write_text(review)
+    clinic.call("export", clinic.out, "-o", clinic.out / "rows.jsonl")
+    for step in range(5):
+        clinic.out = shutil.copytree(clinic.folder / "whole", clinic.folder / f"copy{step}")
+        with killed(step):
+            clinic.forget("zqana")
+        is_pending = RunFolder(clinic.out).manifest.forgotten.pending
+        clinic.run() if is_pending else clinic.forget("zqana")
+        assert [file.name for file in clinic.out.glob("*.json*")] == ["manifest.json"]
+    assert is_pending
+
+    (clinic.out / "late.json").write_text(review)
+    assert "1 other files deleted" in clinic.forget("zqana").stdout
 
 
 @pytest.mark.parametrize("own_notes", [False, True])
@@ -181,6 +201,30 @@ def test_later_runs_skip_the_forgotten_messages_but_not_a_new_one(clinic):
     clinic.write([*inbox(1), *HERS, message("zqana", 9)])
     clinic.run("--skip", clinic.folder / "tue", out="wed")
     assert clinic.ids() == ["zqana-m9"]
+
+
+def test_a_forgotten_id_does_not_hide_another_message(clinic):
+    unreadable = [message("zqana", number, asked_at="garbage") for number in range(3)]
+    clinic.write([*unreadable, HERS[0] | {"case_id": "by-note"}, message("zqben", 0)])
+    clinic.run(out="mon")
+    clinic.forget("zqana")
+    bens = {"patient_id": "", "note_id": "zqben-n1"}
+    others = [message("zqana", 0, question="Other?", **bens), message("zqana", 1)]
+    clinic.write([*others, unreadable[2], HERS[0] | bens | {"case_id": "by-note"}])
+    clinic.run("--skip", clinic.folder / "mon", out="tue")
+    assert clinic.ids() == ["by-note", "zqana-m0", "zqana-m1"]
+
+
+def test_examples_come_from_those_who_are_left(clinic):
+    clinic.write(inbox(1))
+    clinic.run()
+    cases = list(RunFolder(clinic.out).cases())
+    key = write_key(clinic.folder / "key.json", {case.case_id: "EN" for case in cases})
+    clinic.forget("zqana")
+    examples = {"examples__count": 3, "examples__source": clinic.out, "examples__key": key}
+    assert "1 cases of examples.key were forgotten" in clinic.run(out="next", **examples).stderr
+    left = [case.content_digest for case in cases if case.patient_id != "zqana"]
+    assert RunFolder(clinic.out).manifest.example_cases == left
 
 
 def test_a_damaged_shard_is_deleted_and_a_restored_one_is_caught(clinic):
