@@ -158,6 +158,7 @@ def test_the_demo_runs_from_a_wheel_outside_the_checkout(tmp_path):
     assert "(2025-02-25) Increase losartan to 50 mg daily. [11]" in done.stdout
 
 
+@pytest.mark.thorough
 def test_one_offline_run_exports_all_four_2026_subtasks(tmp_path):
     from huggingface_hub import snapshot_download
 
