@@ -24,6 +24,7 @@ from jobs.inboxes import read_inbox, read_rows, score
 _EXPECTED = read_rows(HELD_OUT / "expected.jsonl")
 _SEARCHES: dict[str, dict[str, object]] = {
     "by meaning": {},
+    "as cluster": {"input.sentence_budget": load_settings("cluster").input.sentence_budget},
     "by words": {"chart.by_meaning": False},
     "whole chart": {"input.sentence_budget": 5000},
 }

@@ -84,6 +84,18 @@ def test_plan_counts_the_votes_that_will_be_cast(tmp_path):
     assert narrowed % 40 == 0
 
 
+def test_plan_counts_a_long_chart_once(tmp_path):
+    files = write_tables(tmp_path / "inbox", inbox(1))
+
+    def plan(budget):
+        arguments = files[0], "--notes", files[1], f"--set=input.sentence_budget={budget}"
+        return ehrqa("plan", *arguments).stdout
+
+    whole = int(re.search(r"Sentences +([\d,]+)", plan(200))[1].replace(",", "")) / 12
+    assert "Search" not in plan(200)
+    assert 0.9 * whole < int(re.search(r"Search +about (\d+)", plan(50))[1]) <= whole
+
+
 def test_a_site_without_the_encoder_is_told_how_to_do_without(tmp_path):
     offline = {"classifier.model": str(tmp_path), "writer.model": str(tmp_path)}
     offline |= {"check.enabled": False, "encoder.model": str(tmp_path / "absent")}

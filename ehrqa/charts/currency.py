@@ -55,7 +55,7 @@ def mark_outdated(sentences: Sequence[Sentence]) -> None:
                     one.sentence.outdated_by = one.sentence.outdated_by or last.sentence.id
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=1 << 16)
 def _read(line: str, heading: str, nsaids: tuple[str, ...]) -> tuple[Prescribing, ...]:
     """Lines repeat within a chart, and between the questions that see more or less of it."""
     return tuple(read_prescribing(line, heading, nsaids))

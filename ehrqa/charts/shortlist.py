@@ -95,7 +95,7 @@ class _Parts:
         return np.asarray(running[self._stops] - running[self._starts])
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=1 << 16)
 def _terms(text: str) -> list[str]:
     words = [word for word in _WORD.findall(plain(text).lower()) if word not in _STOP_WORDS]
     stems: list[str] = Stemmer.Stemmer("english").stemWords(words)

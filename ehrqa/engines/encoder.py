@@ -15,7 +15,7 @@ from ehrqa.engines.threads import threads
 _MAX_TOKENS = 256
 _TOKENS_IN_A_PASS = 4096
 _WORDS_KEPT = 64_000  # about 100 MB, or 50 charts of a hundred sentences
-_VECTORS_KEPT = 32_000  # about 60 MB
+_VECTORS_KEPT = 64_000  # about 120 MB, or a chart of 4,000 notes
 _TEXTS_AT_ONCE = 1024
 _WORD = re.compile(r"[^\W_]+")
 logging.disable_progress_bar()

@@ -29,12 +29,16 @@ def count_work(cases: Iterable[Case], materials: Materials) -> Counter[str]:
     settings, examples = materials.settings, materials.example_pool()
     counts: Counter[str] = Counter()
     embedded: set[tuple[str | None, str]] = set()
+    searched: Counter[str | None] = Counter()  # by patient
     for case in cases:
         counts.update(cases=1, sentences=len(case.sentences), gaps=bool(case.unread_notes))
         if case.failure or not case.sentences:
             counts[case.failure or "empty"] += 1
             continue
         lines = {(case.patient_id, case.scored_line(sentence)) for sentence in case.sentences}
+        if settings.chart.by_meaning and case.sentences[0].start is not None:
+            whole = int(case.sentences[-1].id)  # Ids count those that the case has not kept.
+            searched |= Counter({case.patient_id: whole * (whole > len(case.sentences))})
         if settings.casts_votes:
             counts += _votes(case, materials, examples)
         elif settings.ranks_charts and case.sentences[0].start is not None:
@@ -43,7 +47,7 @@ def count_work(cases: Iterable[Case], materials: Materials) -> Counter[str]:
         else:
             counts["new_tokens"] += sum(_tokens(case.asked, s.line) for s in case.sentences)
         counts += _writing(case, materials)
-    return counts
+    return counts + Counter(searched=searched.total())
 
 
 def _votes(case: Case, materials: Materials, examples: ExamplePool) -> Counter[str]:

@@ -41,6 +41,8 @@ def describe_plan(
     rows = [("Cases", f"{survey.cases:,}"), ("Sentences", f"{total['sentences']:,}{basis}")]
     rows += [("Will fail", f"{total[why]:,} {why}. {CURES[why]}") for why in CURES if total[why]]
     rows += _notes(funnel, survey, measured["gaps"])
+    if total["searched"]:
+        rows += [("Search", f"about {total['searched']:,} sentences of long charts, on the CPUs")]
     rows += [("Classifier", _describe(settings.classifier))]
     if settings.casts_votes:
         rows += [
