@@ -18,7 +18,7 @@ from jobs.benchmark.contenders import in_new_process
 from jobs.benchmark.engines import MESSAGES_PER_CHART, figures, run_round, totals
 
 _SENTENCES_PER_CHART = 106
-_UNASKED = 9  # patients in an export, for each one who wrote
+_UNASKED = 8  # patients in an export, for each one who wrote
 
 
 def _new_folder(_context: click.Context, _option: click.Parameter, path: str) -> Path:
@@ -111,26 +111,25 @@ def growth(out: Path, repeats: int, patients: int, notes: int) -> None:
     """The laptop profile on ten times the patients, and on ten times the notes in a chart."""
     rounds: list[dict[str, float]] = [{} for _ in range(repeats)]
     for form, write in (("table", charts.write_tables), ("FHIR", charts.write_fhir)):
-        for kind in ("patients", "notes"):
-            inputs = [
-                write(
-                    out / f"{form}-{kind}-{times}",
-                    charts.with_unasked(times * patients, _UNASKED)
-                    if kind == "patients"
-                    else charts.inbox(1, times * notes),
-                )
-                for times in (1, 10)
-            ]
-            for number, found in enumerate(rounds):
-                small, large = (
-                    in_new_process(
-                        small_models.whole_run, *files, f"{Path(files[0]).parent}-run{number}"
-                    )
-                    for files in inputs
-                )
+        least = write(out / f"{form}-least", charts.with_unasked(1, 0))
+        pairs = {
+            "patients": [charts.with_unasked(n * patients, _UNASKED) for n in (1, 10)],
+            "notes": [charts.inbox(1, n * notes) for n in (1, 10)],
+        }
+        inputs = {
+            kind: [write(out / f"{form}-{kind}-{size}", one) for size, one in enumerate(pair)]
+            for kind, pair in pairs.items()
+        }
+        for number, found in enumerate(rounds):
+            fixed = found[f"{form}: seconds for one message"] = _whole_run(least, number)["seconds"]
+            for kind, pair in inputs.items():
+                small, large = (_whole_run(files, number) for files in pair)
                 for name in small:
+                    found[f"{form}, {kind}: {name} of the smaller"] = small[name]
                     found[f"{form}, {kind}: {name} of the larger"] = large[name]
                     found[f"{form}, {kind}: growth in {name}"] = large[name] / small[name]
+                beyond = (large["seconds"] - fixed) / (small["seconds"] - fixed)
+                found[f"{form}, {kind}: growth in seconds beyond one message's"] = beyond
     _report(out / "growth.json", rounds)
 
 
@@ -145,6 +144,10 @@ def scale(out: Path, cases: int) -> None:
         result = in_new_process(overhead.whole_pipeline, str(questions), str(out / str(count)))
         found |= {f"{count:,} cases: {name}": value for name, value in result.items()}
     _report(out / "scale.json", [found])
+
+
+def _whole_run(files: tuple[str, str], number: int) -> dict[str, float]:
+    return in_new_process(small_models.whole_run, *files, f"{Path(files[0]).parent}-run{number}")
 
 
 def _report(file: Path, figures: Sequence[dict[str, float]], **more: Any) -> None:

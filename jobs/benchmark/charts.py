@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 from itertools import cycle, islice
 from pathlib import Path
+from string import ascii_lowercase as letters
 from typing import Any
 
 from jobs.inboxes import DATA
@@ -16,6 +17,7 @@ from jobs.inboxes import DATA
 HELD_OUT = DATA / "inbox/held-out"
 Row = dict[str, str]
 _NUMBER = re.compile(r"\b\d\d\b")
+_LAST_WORD = re.compile(r"[a-z]{3,}(?=\.|$)", re.M)
 
 
 def read_table(file: Path) -> list[Row]:
@@ -24,9 +26,9 @@ def read_table(file: Path) -> list[Row]:
 
 
 def inbox(patients: int, notes: int = 0) -> Iterator[tuple[list[Row], list[Row]]]:
-    """Each patient's messages and notes. Past the fourteenth, charts come again with new numbers.
+    """Each patient's messages and notes. Past the fourteenth, charts come again, disguised.
 
-    A chart is filled up to `notes` with older ones, which are other patients' with new numbers.
+    A chart is filled up to `notes` with other patients' as older ones, disguised once used.
     """
     asked, own = (read_table(HELD_OUT / f"{name}.csv") for name in ("questions", "notes"))
     sources = sorted({row["patient_id"] for row in own})
@@ -41,7 +43,7 @@ def inbox(patients: int, notes: int = 0) -> Iterator[tuple[list[Row], list[Row]]
             row
             | whose
             | {"note_id": row["note_id"] + mark}
-            | ({"text": _renumbered(row["text"], generator)} if lap else {})
+            | ({"text": _disguised(row["text"], generator)} if lap else {})
             for row in own
             if row["patient_id"] == source
         ]
@@ -53,7 +55,7 @@ def inbox(patients: int, notes: int = 0) -> Iterator[tuple[list[Row], list[Row]]
             | {
                 "note_id": f"{source}{mark}-older-{age}",
                 "date": str(first - timedelta(age)),
-                "text": _renumbered(row["text"], generator),
+                "text": _disguised(row["text"], generator) if age > len(filler) else row["text"],
             }
             for age, row in enumerate(older, 1)
         ]
@@ -68,8 +70,9 @@ def with_unasked(patients: int, others: int) -> Iterator[tuple[list[Row], list[R
         yield [] if is_other else [messages[turn % len(messages)]], chart
 
 
-def _renumbered(text: str, generator: random.Random) -> str:
-    """Sentences without a number repeat, as text that is copied forward does."""
+def _disguised(text: str, generator: random.Random) -> str:
+    """With new numbers and a misspelling in nearly every sentence, so that no cache knows it."""
+    text = _LAST_WORD.sub(lambda word: word[0] + "".join(generator.choices(letters, k=2)), text)
     return _NUMBER.sub(lambda _: str(generator.randint(10, 99)), text)
 
 

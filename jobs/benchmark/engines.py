@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from ehrqa.answer.judging import CHOICES
 from ehrqa.profiles import load_settings
 from jobs.benchmark import contenders
 from jobs.benchmark.charts import inbox, write_tables
@@ -44,6 +45,8 @@ def run_round(
 
 def figures(phases: Round) -> dict[str, float]:
     voting, writing = phases["voting"]["ours"], phases["writing"]["ours"]
+    saving = voting["cases"] / voting["drafted"]
+    literal = phases["voting"].get("literal")
     return {
         **{
             f"{phase}: our rate ÷ {name}": _rate(results["ours"]) / _rate(result)
@@ -51,9 +54,17 @@ def figures(phases: Round) -> dict[str, float]:
             for name, result in results.items()
             if name != "ours"
         },
-        "voting: messages ÷ those that routing lets through": voting["cases"] / voting["drafted"],
-        "voting: votes for each of those": voting["votes"] / voting["drafted"],
+        "voting: routing's saving": saving,
+        **(
+            {"voting: our rate ÷ literal, without it": _rate(voting) / _rate(literal) / saving}
+            if literal
+            else {}
+        ),
+        "voting: votes for each message that is let through": voting["votes"] / voting["drafted"],
         "voting: seconds a message": 1 / _rate(voting),
+        "writing: drafts": writing["cases"],
+        "writing: rewrites": writing["requests"]["text"] - writing["cases"],
+        "writing: sentences judged": writing["requests"][CHOICES[0]],
         "writing: seconds a draft": 1 / _rate(writing),
         "writing: share of the time that the engine had work": writing["fed_seconds"]
         / writing["seconds"],

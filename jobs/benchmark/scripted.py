@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from ehrqa.answer.judging import CHOICES
 from ehrqa.config import ModelSettings
 from ehrqa.engines.loading import load_engine
 from ehrqa.engines.protocol import Reply, Request
@@ -21,7 +22,7 @@ from jobs.inboxes import read_rows
 
 _EVIDENCE = re.compile(r"^\(\d{4}-[\d-]+\) (.*) \|(\d+)\|$", re.M)
 _SURE, _NEVER = 0.0, -20.0
-_FAULTY_EVERY = 4
+_FAULT, _FAULTY_EVERY = "999 mg", 4
 
 
 class Call(NamedTuple):
@@ -52,7 +53,10 @@ class Scripted:
                 message = prompt.rpartition("Message: ")[2].partition("\n")[0]
                 kind = self._kinds.get(message)
                 label = kind if kind in ROUTE_LABELS else "clinical"
-                reply.logprobs = [_SURE if own == label else _NEVER for own in ROUTE_LABELS]
+                reply.logprobs = _certain(label, ROUTE_LABELS)
+            elif request.choices == CHOICES:
+                label = "no" if _FAULT in prompt else "yes"
+                reply.logprobs = _certain(label, CHOICES)
             elif not request.choices:
                 reply.text, reply.cut = _draft(prompt, request.seed), False
         return replies
@@ -71,12 +75,16 @@ def read_calls(log: str) -> list[Call]:
     return calls
 
 
+def _certain(label: str, choices: Sequence[str]) -> list[float]:
+    return [_SURE if own == label else _NEVER for own in choices]
+
+
 def _draft(prompt: str, seed: int) -> str:
     """Three cited sentences. Now and then one has a wrong dose, until it is written again."""
     lines = [
         f"Your notes say: {' '.join(text.split()[:18])} |{cited}|"
         for text, cited in _EVIDENCE.findall(prompt)[:3]
     ]
-    if lines and seed % _FAULTY_EVERY == 0 and "999 mg" not in prompt:
-        lines[0] = f"Take 999 mg every day. |{lines[0].split('|')[-2]}|"
+    if lines and seed % _FAULTY_EVERY == 0 and _FAULT not in prompt:
+        lines[0] = f"Take {_FAULT} every day. |{lines[0].split('|')[-2]}|"
     return "\n".join(lines)

@@ -34,7 +34,7 @@ def bare_cross_encoder(run: str) -> Result:
     from ehrqa.engines.cross_encoder import CrossEncoder
 
     folder = RunFolder(run)
-    model = CrossEncoder(folder.settings.classifier.model)
+    model = CrossEncoder(folder.settings.classifier.model, gpu=True)
     pairs = [(case.asked, s.line) for case in folder.cases("prepare") for s in case.sentences]
     started = time.perf_counter()
     model.logits(pairs)
