@@ -113,7 +113,7 @@ def load_vocabulary(text: str) -> Vocabulary:
     return _extended(DEFAULT, text)
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=1 << 16)
 def spelled_out(text: str, vocabulary: Vocabulary = DEFAULT) -> str:
     """The text on one line, with shorthand in words and generic names for brands."""
     levels = _HEADING_LEVEL.split(text)  # That ">" is not "more than".
@@ -126,7 +126,7 @@ def spelled_out(text: str, vocabulary: Vocabulary = DEFAULT) -> str:
     return "".join([*pieces, text[done:]])
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=1 << 16)
 def drug_names(text: str, vocabulary: Vocabulary = DEFAULT) -> frozenset[str]:
     """The generic names of the drugs that a text mentions in any form."""
     drugs = vocabulary.mentions(spelled_out(text, vocabulary))
