@@ -47,6 +47,8 @@ def applicable(settings: Settings, *, messages: bool, charts: bool) -> Settings:
         *([] if messages else ["route", "question.split", "answer.voice"]),
         *([] if charts else ["chart", "select.chart", "vote.candidates"]),
         *([] if messages or charts else ["answer.sensitive"]),
+        # The larger budget that comes with a first stage.
+        *([] if charts or not settings.vote.candidates else ["input.sentence_budget"]),
     ]
     values = settings.model_dump()
     for name in unused:

@@ -14,7 +14,7 @@ FLAGS = {
     "proxy": "Written by a proxy",
     "not_english": "Not English",
     "unanswered": "Question left open",
-    "text_dropped": "Uncited text removed",
+    "text_dropped": "Text removed",
     "fallback": "Quoted, not written",
     "replaced": "Failed check",
     "unconfirmed": "Unconfirmed",

@@ -13,6 +13,7 @@ from ehrqa.profiles import PROFILE_FORMAT, departures
 from ehrqa.runs.folder import RunFolder
 
 _ADVISED_CASES = 20
+_BUDGET = "sentence_budget"  # Unlike the rest of [input], it is no property of one export.
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ def read_sample(folder: RunFolder, key_path: str | None, reviews: Reviews | None
     warnings = [f"{problem}: {number}" for problem, number in problems.items() if number]
     if len(cases) < _ADVISED_CASES:
         warnings.append(f"with fewer than {_ADVISED_CASES} cases, the fit and estimate are rough")
-    if own := departures(settings).get("input"):
+    if own := [name for name in departures(settings).get("input", {}) if name != _BUDGET]:
         names = ", ".join(f"input.{name}" for name in own)
         warnings.append(f"the profile leaves out {names}; give that again with --set")
     return Sample(cases, left_out, warnings)
@@ -80,13 +81,12 @@ def profile_text(settings: Settings, select: SelectSettings) -> str:
     """The run's settings with a new [select], so that a run with it finds its votes done."""
     values = departures(settings)
     values.get("answer", {}).pop("align", None)
+    values["input"] = {
+        name: own for name, own in values.get("input", {}).items() if name == _BUDGET
+    }
     profile = {
         "format_version": PROFILE_FORMAT,
-        **{
-            name: value
-            for name, value in values.items()
-            if value and name not in ("input", "select")
-        },
+        **{name: value for name, value in values.items() if value and name != "select"},
         "select": select.model_dump(exclude_unset=True),
     }
     return f"# Written by `ehrqa calibrate`.\n{tomli_w.dumps(profile)}"

@@ -10,7 +10,7 @@ const WARNINGS = {
   notes_disagree: "Two notes differ on this, and it is not clear which holds.",
   proxy: "Check that the sender may see what a reply discloses.",
   not_english: "Routing and drafts are less reliable in other languages.",
-  text_dropped: "The writer added something that cited nothing. It was removed.",
+  text_dropped: "The writer added something that cited nothing, or was no answer. It was removed.",
   unread_notes: "These could not be read, or not in full, and may say something else.",
 };
 
