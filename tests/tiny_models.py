@@ -51,8 +51,12 @@ def change_json(file, **changes):
 
 def fetch_into(folder, model):
     """As `hf download MODEL --local-dir FOLDER` does."""
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import hf_hub_download
+    from transformers import AutoTokenizer
 
-    files = ["*.json", "*.txt", "*.model", "model.safetensors"]
-    cached = snapshot_download(model, allow_patterns=files, ignore_patterns=["*/*"])
-    return shutil.copytree(cached, folder / model.partition("/")[2])
+    # File by file, as a mirror may not list a model's files.
+    folder /= model.partition("/")[2]
+    AutoTokenizer.from_pretrained(model).save_pretrained(folder)
+    for name in ("config.json", "model.safetensors"):
+        shutil.copy(hf_hub_download(model, name), folder / name)
+    return folder
