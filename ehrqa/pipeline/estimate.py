@@ -38,7 +38,8 @@ def count_work(cases: Iterable[Case], materials: Materials) -> Counter[str]:
         lines = {(case.patient_id, case.scored_line(sentence)) for sentence in case.sentences}
         if settings.chart.by_meaning and case.sentences[0].start is not None:
             whole = int(case.sentences[-1].id)  # Ids count those that the case has not kept.
-            searched |= Counter({case.patient_id: whole * (whole > len(case.sentences))})
+            if whole > len(case.sentences):
+                searched[case.patient_id] = max(searched[case.patient_id], whole)
         if settings.casts_votes:
             counts += _votes(case, materials, examples)
         elif settings.ranks_charts and case.sentences[0].start is not None:

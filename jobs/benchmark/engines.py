@@ -46,8 +46,7 @@ def run_round(
 def figures(phases: Round) -> dict[str, float]:
     voting, writing = phases["voting"]["ours"], phases["writing"]["ours"]
     saving = voting["cases"] / voting["drafted"]
-    literal = phases["voting"].get("literal")
-    return {
+    found = {
         **{
             f"{phase}: our rate ÷ {name}": _rate(results["ours"]) / _rate(result)
             for phase, results in phases.items()
@@ -55,11 +54,6 @@ def figures(phases: Round) -> dict[str, float]:
             if name != "ours"
         },
         "voting: routing's saving": saving,
-        **(
-            {"voting: our rate ÷ literal, without it": _rate(voting) / _rate(literal) / saving}
-            if literal
-            else {}
-        ),
         "voting: votes for each message that is let through": voting["votes"] / voting["drafted"],
         "voting: seconds a message": 1 / _rate(voting),
         "writing: drafts": writing["cases"],
@@ -72,6 +66,11 @@ def figures(phases: Round) -> dict[str, float]:
             "largest_probability_gap"
         ],
     }
+    if "literal" in phases["voting"]:
+        found["voting: our rate ÷ literal, without routing's saving"] = (
+            found["voting: our rate ÷ literal"] / saving
+        )
+    return found
 
 
 def totals(rounds: Sequence[Round]) -> Round:
