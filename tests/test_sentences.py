@@ -1,6 +1,5 @@
 from itertools import pairwise
 
-import pysbd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -163,19 +162,14 @@ def test_awkward_text_is_covered_by_bounded_spans(text):
     assert_covers(text)
 
 
-def test_a_huge_line_reaches_pysbd_in_short_pieces_and_about_once(monkeypatch):
-    sizes = []
-    processor = pysbd.Segmenter.processor
-    monkeypatch.setattr(
-        pysbd.Segmenter,
-        "processor",
-        lambda self, text: sizes.append(len(text)) or processor(self, text),
-    )
+def test_a_huge_line_is_split_whole():
     expected = [f"Wound {number} is clean and dry." for number in range(1000)]
-    text = " ".join(expected)
-    assert sentences(text) == expected
-    assert max(sizes) <= 2000
-    assert sum(sizes) < 1.1 * len(text)
+    assert sentences(" ".join(expected)) == expected
+
+
+@pytest.mark.parametrize("end", ["Cervix 38 mm.", "Normal CT.", "Loose stools x4 d.", "Skin ok."])
+def test_a_short_word_ends_a_sentence_before_a_capital(end):
+    assert sentences(f"{end} Rest until Friday.") == [end, "Rest until Friday."]
 
 
 def test_a_short_line_inside_wrapped_prose_ends_no_sentence():

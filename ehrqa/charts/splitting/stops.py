@@ -1,13 +1,12 @@
 """Where sentences begin in running text.
 
-pysbd only advises on where to cut. It is slow on long text and rewrites or drops some characters,
-so it sees a short, masked copy, and every span is made from the note's own words.
+sentencex only advises on where to cut: it does not know clinical shorthand.
 """
 
 import re
 from itertools import accumulate
 
-import pysbd
+import sentencex
 
 _STOP = re.compile(r"[.!?][\"'”’)\]]*$")
 _LIST_MARK = re.compile(r"[#(]?(?:\d{1,2}|[A-Za-z])\.")
@@ -21,6 +20,7 @@ _SHORTHAND = re.compile(
 )
 # After "seen by Dr. Y." or "5 mg p.r.n.", only such a word shows that a sentence has ended.
 _OPENER = re.compile(r"The|This|There|They|He|She|His|Her|It|We|An?|Patient|Pt")
+_SHORT_WORD = re.compile(r"[a-z\d/]+\.|[A-Z/]+\.|(?:Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec)\.")
 _LETTERED = re.compile(
     r"hep(?:atitis)?|vit(?:amins?|\.)?|(?:sero|sub)?(?:group|type)|genotype|class|grade|stage|factor"
     r"|protein|influenza|flu|strep|part|plan|phase|zone|category|specimen|appendix|degrees?|lead"
@@ -41,7 +41,7 @@ _BEFORE_NAME = re.compile(
 )
 _DEGREE = re.compile(r"(?:M\.?D|D\.?O|RN|NP|PA|PhD|PharmD)\b")
 _NAME_MARK = re.compile(r"\[\*\*.{0,80}?\*\*\]")
-# pysbd uses rare symbols as its own markers, backtracks on brackets and pairs stray quotes.
+# It never cuts between a pair of quotes or brackets, and a note has stray ones.
 _UNSAFE = re.compile(r"[^A-Za-z0-9 .,;:!?()%/-]")
 
 
@@ -53,18 +53,16 @@ def sentence_starts(words: list[str]) -> list[int]:
     masked = _NAME_MARK.sub(lambda mark: "X" * len(mark[0]), " ".join(words))
     masked = re.sub(r"([.!?])([\"'”’\]]+)(?= )", r"\2\1", masked)
     masked = _UNSAFE.sub("X", masked)
-    advised, position = set(), 0
-    for sentence in pysbd.Segmenter().processor(masked).process():
-        if (found := masked.find(sentence.strip(), position)) >= 0:
-            position = found + len(sentence.strip())
-            advised |= {found, position + 1}
+    advised = set(accumulate(map(len, sentencex.segment("en", masked))))
     offsets = [0, *accumulate(len(word) + 1 for word in words)]
-    # pysbd takes every lone capital for an initial.
-    return [
-        i
-        for i in possible
-        if offsets[i] in advised or _OPENER.fullmatch(words[i]) or _INITIAL.fullmatch(words[i - 1])
-    ]
+    return [i for i in possible if offsets[i] in advised or _plainly_starts(*words[i - 1 : i + 1])]
+
+
+def _plainly_starts(before: str, word: str) -> bool:
+    """sentencex takes "CT.", "mm." and every lone capital for abbreviations."""
+    if _OPENER.fullmatch(word) or _INITIAL.fullmatch(before):
+        return True
+    return word[0].isupper() and bool(_SHORT_WORD.fullmatch(before))
 
 
 def _may_start(words: list[str], index: int) -> bool:
