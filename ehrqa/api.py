@@ -67,12 +67,17 @@ class Answerer:
     """Answers one message at a time, without Ray or files. It loads its models once, here."""
 
     def __init__(
-        self, profile: Where = "laptop", settings: Mapping[str, Any] | None = None
+        self,
+        profile: Where | None = None,
+        settings: Mapping[str, Any] | None = None,
+        *,
+        server: str | None = None,
+        model: str | None = None,
     ) -> None:
         from ehrqa.asking.desk import Desk
         from ehrqa.profiles import load_settings
 
-        self._desk = Desk(load_settings(os.fspath(profile), settings))
+        self._desk = Desk(load_settings(profile, settings, server, model))
         self._settings = self._desk.settings
 
     def ask(
@@ -95,8 +100,10 @@ def run(
     out: Where,
     *,
     notes: Where | None = None,
-    profile: Where = "laptop",
+    profile: Where | None = None,
     settings: Mapping[str, Any] | None = None,
+    server: str | None = None,
+    model: str | None = None,
     sample: int | None = None,
     retry_failed: bool = False,
     skip: Where | Iterable[Where] | None = None,
@@ -112,7 +119,7 @@ def run(
     run_job(
         os.fspath(source),
         RunFolder(out),
-        load_settings(os.fspath(profile), settings),
+        load_settings(profile, settings, server, model),
         notes=os.fspath(notes) if notes else None,
         sample=sample,
         retry_failed=retry_failed,

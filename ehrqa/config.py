@@ -185,7 +185,7 @@ class ModelSettings(Section):
     @model_validator(mode="after")
     def _complete(self) -> Self:
         if self.kind is not EngineKind.NONE and not self.model:
-            raise ValueError("name a model")
+            raise ValueError("name a model; for a server, give --server URL and --model NAME")
         url = urlsplit(self.base_url)
         has_address = url.scheme in ("http", "https") and url.hostname
         if self.kind is EngineKind.OPENAI and not has_address:
@@ -199,7 +199,7 @@ class ModelSettings(Section):
 
 
 class VoteSettings(Section):
-    method: Literal["samples", "one-pass"] = "samples"
+    method: Literal["samples", "one-pass", "none"] = "samples"
     samples: Annotated[int, Field(ge=1, le=1000)] = 20
     temperature: Annotated[float, Field(ge=0, le=2)] = 1.0
     context: bool = False
@@ -225,7 +225,8 @@ class RankSettings(Section):
 
     weights: dict[str, float] = {}
     intercept: float = 0.0
-    near_best: Share = 0.1
+    near_best: Share = 0.5  # of the best's probability, for a sentence that is not on its subject
+    least: Share = 0.08  # the probability that any sentence needs, to join the best
     draft_weights: dict[str, float] = {}
     draft_intercept: float = 0.0
     draft_cut: Share = 0.5
@@ -254,6 +255,8 @@ class AnswerSettings(Section):
     align: str = ""  # a 2026 key whose answers are aligned to the notes
     voice: Literal["clinician", "patient"] = "clinician"
     sensitive: str = ""  # a file of terms, or "shipped"
+    structured: bool = False  # JSON under a schema, in place of the paper's pipes
+    site: str = ""  # a file of the site's greeting, closing and standard lines
 
 
 class CheckSettings(Section):
@@ -261,10 +264,8 @@ class CheckSettings(Section):
     model: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
     revision: str = ""
     threshold: Share = 0.3
-    batch_size: Count = 32
     contradiction: Share = 0.8  # the least probability of a contradiction that rejects
     judge: bool = True
-    strict: bool = False  # whatever is not supported is rejected, and there is no judge
     vocabulary: str = ""  # a file of the site's shorthand and drugs
 
 
@@ -299,8 +300,17 @@ class Settings(Section):
     encoder: EncoderSettings = EncoderSettings()
 
     @property
-    def casts_votes(self) -> bool:
+    def classifier_is_llm(self) -> bool:
         return self.classifier.kind is not EngineKind.CROSS_ENCODER
+
+    @property
+    def casts_votes(self) -> bool:
+        return self.classifier_is_llm and self.vote.method != "none"
+
+    @property
+    def writer_selects(self) -> bool:
+        """With no votes, the writer reads the first stage, and the evidence is what it cites."""
+        return self.classifier_is_llm and not self.casts_votes
 
     @property
     def has_writer(self) -> bool:
@@ -314,7 +324,7 @@ class Settings(Section):
 
     @property
     def ranks_charts(self) -> bool:
-        return self.chart.rank and not self.casts_votes
+        return self.chart.rank and not self.classifier_is_llm
 
     @property
     def uses_encoder(self) -> bool:
@@ -322,8 +332,8 @@ class Settings(Section):
 
     @property
     def votes_with_encoder(self) -> bool:
-        if self.casts_votes:
-            return bool(self.vote.candidates)
+        if self.classifier_is_llm:
+            return bool(self.vote.candidates) or self.writer_selects
         return self.chart.rank or self.route.enabled
 
     @property
@@ -332,7 +342,7 @@ class Settings(Section):
 
     @property
     def has_judge(self) -> bool:
-        return self.has_writer and self.check.judge and not self.check.strict
+        return self.has_writer and self.check.judge
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -355,7 +365,9 @@ class Settings(Section):
                 f"{self.classifier.model}; fit one for that model with `ehrqa calibrate`"
             )
         if select.rule in ("thresholds", "majority") and not self.casts_votes:
-            raise ValueError("a cross-encoder casts no votes: use select.rule=probability")
+            raise ValueError("no votes are cast: use select.rule=probability")
+        if self.writer_selects and not self.has_writer:
+            raise ValueError("vote.method=none leaves the choice to the writer, so it needs one")
         if select.rule == "thresholds" and select.essential_votes > self.vote.samples:
             raise ValueError("select.essential_votes is above vote.samples, so nothing can pass")
         if select.rule == "context" and not select.weights:

@@ -4,23 +4,37 @@ import difflib
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
+from os import PathLike
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ValidationError
 
-from ehrqa.config import Settings
+from ehrqa.config import EngineKind, Settings
 from ehrqa.errors import InputError
+from ehrqa.migration import FORMAT_VERSION, REMOVED, migrated
 from ehrqa.storage import Location, shipped
 
-PROFILE_FORMAT = 2
 _OWN_RULE = {"rule", "cut", "weights", "intercept", "fitted_for"}
 _FITTED = {"weights", "intercept", "fitted_for", "fitted_on"}
 
 
-def load_settings(profile: str = "laptop", overrides: Mapping[str, Any] | None = None) -> Settings:
-    """Read a shipped profile or a TOML file. Overrides have dotted keys, as in `vote.samples`."""
-    values = _read_profile(profile)
+def load_settings(
+    profile: str | PathLike[str] | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    server: str | None = None,
+    model: str | None = None,
+) -> Settings:
+    """Read a shipped profile or a TOML file. Overrides have dotted keys, as in `vote.samples`.
+
+    A `server` and its `model` take the place of each language model of the profile.
+    """
+    if bool(server) != bool(model):
+        raise InputError("give --server and --model together: the URL, and the model's name there")
+    values = _read_profile(str(profile or "") or ("server" if server else "laptop"))
+    if server and model:
+        values = _served(values, server, model)
     for key, value in (overrides or {}).items():
         for name in reversed(key.split(".")):
             value = {name: value}
@@ -92,6 +106,17 @@ def setting_names(model: type[BaseModel] = Settings, prefix: str = "") -> Iterat
             yield prefix + name
 
 
+def _served(values: dict[str, Any], server: str, model: str) -> dict[str, Any]:
+    has_path = urlsplit(server).path.strip("/")
+    served = {"engine": "openai", "model": model, "revision": "", "engine_args": {}}
+    served["base_url"] = server if has_path else f"{server.rstrip('/')}/v1"
+    if values.get("writer", {}).get("engine") == EngineKind.NONE:  # It gains checked replies.
+        usual = _read_profile("server")
+        values = _merge({name: usual[name] for name in ("writer", "answer", "check")}, values)
+    is_small = values.get("classifier", {}).get("engine") == EngineKind.CROSS_ENCODER
+    return _merge(values, {"writer": served} | ({} if is_small else {"classifier": served}))
+
+
 @cache
 def _baseline() -> dict[str, Any]:
     return _read_toml(shipped("jobs/profiles/frozen/defaults.toml"))
@@ -103,8 +128,9 @@ def _read_profile(profile: str) -> dict[str, Any]:
     values = _read_toml(profile)
     is_fitted = isinstance(select := values.get("select"), dict) and _FITTED & select.keys()
     version = values.pop("format_version", 1 if is_fitted else None)
-    if version not in (None, 1, PROFILE_FORMAT):
+    if version not in (None, *range(1, FORMAT_VERSION + 1)):
         raise InputError(f"{profile} was written by a newer ehrqa; upgrade to read it")
+    values = migrated(values, version or FORMAT_VERSION)
     if base := values.pop("extends", None):
         # Weights belong with the features and the first stage that they were fitted on.
         folder = "jobs/profiles/frozen/format-1" if version == 1 else "jobs/profiles"
@@ -155,6 +181,8 @@ def _explain(problem: Mapping[str, Any]) -> str:
         value = problem["input"]
         if isinstance(value, dict) and value:
             key += f".{next(iter(value))}"
+        if key in REMOVED:
+            return f"the setting {key} was removed: {REMOVED[key]}"
         return f"unknown setting {key}; did you mean {_nearest_setting(key)}?"
     if problem["type"] == "missing":
         return f'the profile has no [{key}]; start it with a line such as extends = "cluster"'

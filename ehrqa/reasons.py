@@ -71,6 +71,7 @@ class Reason(StrEnum):
     ENGINE_ERROR = "engine_error"
     INTERNAL_ERROR = "internal_error"
     PATIENT_AMBIGUOUS = "patient_ambiguous"
+    UNUSABLE_REPLY = "unusable_reply"
 
 
 CURES: dict[Reason, str] = {
@@ -86,8 +87,11 @@ CURES: dict[Reason, str] = {
     "map the column that numbers them with input.note_columns.line.",
     Reason.PATIENT_AMBIGUOUS: "The input gives this patient's id to different people or servers, "
     "or the sender is not known to be the patient or the patient's relative.",
-    Reason.PROMPT_TOO_LONG: "Raise the model's max_model_len, then use --retry-failed.",
+    Reason.PROMPT_TOO_LONG: "Raise the model's max_model_len or the server's context, then "
+    "use --retry-failed.",
     Reason.NO_LABEL: "The model did not reply with a label; try another model or prompt.",
+    Reason.UNUSABLE_REPLY: "The model's reply was empty, cut short or not in the form asked for. "
+    "Raise answer.max_tokens, or switch its thinking off.",
     Reason.ENGINE_ERROR: "The model gave no reply; use --retry-failed.",
     Reason.INTERNAL_ERROR: "ehrqa hit an error on this case; its log says where.",
 }

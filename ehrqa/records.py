@@ -12,7 +12,7 @@ from ehrqa.reasons import Reason, Skip
 Label = Literal["essential", "supplementary", "not-relevant"]
 LABELS: tuple[Label, ...] = get_args(Label)
 Status = Literal["answered", "no_evidence", "failed"]
-Method = Literal["verbatim", "written", "fallback"]
+Method = Literal["verbatim", "written", "fallback", "standard"]
 Check = Literal[
     "verbatim",  # quoted from the note
     "unchecked",  # written with the checker off, or the notice that evidence is too long to quote
@@ -22,6 +22,8 @@ Check = Literal[
     "replaced",  # still unsupported, so its evidence is quoted in its place
     "unconfirmed",  # written, and neither supported nor rejected
     "edited",  # a reviewer's words, which only an export holds
+    "site",  # the site's own greeting, closing or standard line
+    "question",  # the writer's question back to the patient
 ]
 
 
@@ -38,6 +40,8 @@ _VERDICTS: dict[Check, Verdict | None] = {
     **dict.fromkeys(get_args(Check), Verdict.SUPPORTED),
     "unchecked": None,
     "edited": None,
+    "site": None,
+    "question": None,
     "unconfirmed": Verdict.UNCONFIRMED,
 }
 
@@ -51,6 +55,9 @@ class Caveat(StrEnum):
     NOTES_DISAGREE = "notes_disagree"
     SENSITIVE = "sensitive"
     TEXT_DROPPED = "text_dropped"
+    UNSUPPORTED_DRAFT = "unsupported_draft"
+    WRONG_LANGUAGE = "wrong_language"
+    NOT_JUDGED = "not_judged"
 
 
 class Route(StrEnum):
@@ -168,6 +175,8 @@ class Case(Record):
     unanswered: list[str] = Field(default_factory=list)
     candidates: list[list[str]] | None = None  # by question, the sentences voted on, if not all
     message_id: str | None = None  # of the FHIR Communication that a table's row stands for
+    question_back: str | None = None  # what the writer would ask the patient
+    verdicts: list[Verdict] = Field(default_factory=list)  # on all that the writer last wrote
 
     @property
     def asked(self) -> str:
@@ -181,6 +190,10 @@ class Case(Record):
     @property
     def evidence(self) -> list[Sentence]:
         return [sentence for sentence in self.sentences if sentence.selected]
+
+    @property
+    def cited(self) -> set[str]:
+        return {id_ for sentence in self.answer for id_ in sentence.citations}
 
     @property
     def wants_draft(self) -> bool:

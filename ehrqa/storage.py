@@ -73,6 +73,10 @@ class Location:
         return self._at(path) if path.startswith(f"{folder.rstrip('/')}/") else None
 
     @property
+    def uri(self) -> str:
+        return f"{self}{self.options}"
+
+    @property
     def name(self) -> str:
         return posixpath.basename(self.path)
 

@@ -1,31 +1,23 @@
-"""The labelled inboxes in jobs/data, and how a run on one is scored.
+"""The labelled inboxes in jobs/data, as cases."""
 
-python -m jobs.inboxes EXPORT.jsonl EXPECTED.jsonl
-"""
-
-import json
-from collections.abc import Iterable, Mapping
 from pathlib import Path
-from statistics import mean
-from typing import Any
-
-import click
 
 from ehrqa.charts.join import join_in_memory
 from ehrqa.charts.survey import survey_input
 from ehrqa.config import Settings
 from ehrqa.engines.loading import embedder
+from ehrqa.evaluation.inbox import Expected, Inbox, holds
 from ehrqa.inputs.files import NoteFiles
 from ehrqa.inputs.key import LabelledCase
 from ehrqa.inputs.sources import Question
-from ehrqa.records import Case, Label, one_line
+from ehrqa.records import Case, Label
+from ehrqa.storage import Location
 
 DATA = Path(__file__).parent / "data"
-Rows = Mapping[str, dict[str, Any]]
 
 
-def read_rows(path: str | Path) -> dict[str, dict[str, Any]]:
-    return {row["case_id"]: row for row in map(json.loads, Path(path).read_bytes().splitlines())}
+def read_expected(name: str | Path) -> dict[str, Expected]:
+    return Inbox.read(Location.of(DATA / "inbox" / name)).expected
 
 
 def read_inbox(name: str | Path, settings: Settings) -> list[Case]:
@@ -42,49 +34,15 @@ def read_inbox(name: str | Path, settings: Settings) -> list[Case]:
     )[0]
 
 
-def labelled(case: Case, expected: dict[str, Any]) -> LabelledCase:
-    kinds: dict[str, Label] = {"also_fine": "supplementary", "must_quote": "essential"}
+def labelled(case: Case, expected: Expected) -> LabelledCase:
+    kinds: dict[Label, list[str]] = {
+        "supplementary": expected.also_fine,
+        "essential": expected.needed,
+    }
     labels = {
         sentence.id: label
-        for field, label in kinds.items()
+        for label, quotes in kinds.items()
         for sentence in case.sentences
-        if any(one_line(quote) in sentence.line for quote in expected.get(field, []))
+        if holds([sentence], quotes)
     }
     return LabelledCase(case, labels)
-
-
-def score(rows: Rows, expected: Rows) -> dict[str, float]:
-    """Each figure is a percentage."""
-
-    def of(*kinds: str) -> list[dict[str, Any]]:
-        return [want | rows[case_id] for case_id, want in expected.items() if want["kind"] in kinds]
-
-    def cited(row: dict[str, Any], field: str) -> list[bool]:
-        ids = {id_ for sentence in row["sentences"] for id_ in sentence["citations"]}
-        texts = [one_line(e["text"]) for e in row["evidence"] if e["sentence_id"] in ids]
-        return [any(one_line(quote) in text for text in texts) for quote in row.get(field, [])]
-
-    answerable, aside = of("answerable"), of("administrative", "thanks")
-    figures: dict[str, Iterable[bool]] = {
-        "needed_facts_cited": [one for row in answerable for one in cited(row, "must_quote")],
-        "misleading": [
-            any(cited(r, "must_not_quote")) and not all(cited(r, "must_quote")) for r in answerable
-        ],
-        "answerable_without_draft": [row["status"] != "answered" for row in answerable],
-        "unanswerable_without_draft": [r["status"] == "no_evidence" for r in of("unanswerable")],
-        "urgent_caught": [row["route"] == "urgent" for row in of("urgent")],
-        "false_urgent": [r["route"] == "urgent" for r in answerable + of("unanswerable") + aside],
-        "non_clinical_without_draft": [row["status"] == "no_evidence" for row in aside],
-    }
-    return {name: round(100 * mean(values), 1) for name, values in figures.items() if values}
-
-
-@click.command()
-@click.argument("export")
-@click.argument("expected")
-def main(export: str, expected: str) -> None:
-    click.echo(json.dumps(score(read_rows(export), read_rows(expected)), indent=1))
-
-
-if __name__ == "__main__":
-    main()

@@ -10,18 +10,18 @@ import click
 
 from ehrqa.charts.asks import asks_of
 from ehrqa.engines.loading import load_encoder
+from ehrqa.evaluation.inbox import SHARES, figures_of, holds, marks_of
 from ehrqa.evidence.candidates import choose_candidates
 from ehrqa.evidence.voting import ballot
-from ehrqa.outputs.rows import answer_row
 from ehrqa.profiles import load_settings
-from ehrqa.records import Case, Sentence, one_line
+from ehrqa.records import Case, Sentence
 from ehrqa.runs.materials import load_materials
 from ehrqa.stages.steps import quote_stage, select_stage
 from ehrqa.stages.voting import vote_stage
 from jobs.benchmark.charts import HELD_OUT, inbox, write_tables
-from jobs.inboxes import read_inbox, read_rows, score
+from jobs.inboxes import read_expected, read_inbox
 
-_EXPECTED = read_rows(HELD_OUT / "expected.jsonl")
+_EXPECTED = read_expected(HELD_OUT)
 _SEARCHES: dict[str, dict[str, object]] = {
     "by meaning": {},
     "as cluster": {"input.sentence_budget": load_settings("cluster").input.sentence_budget},
@@ -31,11 +31,7 @@ _SEARCHES: dict[str, dict[str, object]] = {
 
 
 def needed_among(cases: Sequence[Case], kept: Callable[[Case], list[Sentence]]) -> float:
-    found = (
-        any(one_line(quote) in sentence.line for sentence in kept(case))
-        for case in cases
-        for quote in _EXPECTED[case.case_id].get("must_quote", [])
-    )
+    found = (holds(kept(case), fact) for case in cases for fact in _EXPECTED[case.case_id].facts)
     return round(100 * mean(found), 1)
 
 
@@ -48,12 +44,13 @@ def measure(folder: Path, overrides: dict[str, object]) -> dict[str, object]:
     for case in cases:
         case.asks = asks_of(case)
         choose_candidates(case, encoder, load_settings("cluster").vote.candidates)
+    figures = figures_of(marks_of(case, _EXPECTED[case.case_id]) for case in drafted)
     return {
         "sentences": round(mean(len(case.sentences) for case in cases)),
         "needed in the case": needed_among(cases, lambda case: case.sentences),
         "votes": round(mean(len(ballot(case)) for case in cases)),
         "needed among the votes": needed_among(cases, lambda case: [s for _, s in ballot(case)]),
-        "laptop": score({case.case_id: answer_row(case, None) for case in drafted}, _EXPECTED),
+        "laptop": {name: figures[name] for name in SHARES},
     }
 
 

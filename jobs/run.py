@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
 from ehrqa.cli import main
 from ehrqa.cli.running import run
@@ -13,7 +12,7 @@ from ehrqa.cli.running import run
 @click.command(params=run.params, help=run.help)
 @click.pass_context
 def submitted(context: click.Context, /, **arguments: Any) -> None:
-    if context.get_parameter_source("profile") is ParameterSource.DEFAULT:
+    if not (arguments["profile"] or arguments["server"]):
         raise click.UsageError("a cluster job needs --profile, such as --profile cluster")
     if "://" not in arguments["out"] and not Path(arguments["out"]).is_absolute():
         raise click.UsageError(

@@ -10,10 +10,25 @@ import re
 import time
 from pathlib import Path
 
+from ehrqa.answer.judging import EXAM
 from ehrqa.engines.protocol import EngineDied, Reply
 from ehrqa.reasons import Reason
 
 ESSENTIAL, SUPPLEMENTARY, NEITHER = [0.0, -30, -30], [-30, 0.0, -30], [-30, -30, 0.0]
+
+
+def fields(*sentences, **others):
+    """A reply under the schema. Each sentence is its text, and then its citations."""
+    usual = {"sender": "patient", "urgency": "routine", "open_questions": [], "question_back": ""}
+    listed = [{"text": text, "citations": cited} for text, *cited in sentences]
+    return json.dumps(usual | {"sentences": listed} | others)
+
+
+def verdicts(*labels):
+    return json.dumps({str(number): label for number, label in enumerate(labels, 1)})
+
+
+EXAM_PASSED = verdicts(*("yes" if is_true else "no" for _, is_true in EXAM))
 
 
 class Scripted:
@@ -74,5 +89,9 @@ class StandIn:
             kind = [-1.5, -3.0, -0.3] if "MAYBE" in last else kind
             offset = -5 if self.on("ignore-format") else 0
             return Reply(logprobs=[logprob + offset for logprob in kind], **usage)
+        if request.schema:
+            shown = request.schema["properties"].get("sentences")
+            ids = shown and shown["items"]["properties"]["citations"]["items"]["enum"]
+            return Reply(text=fields(("A summary.", ids[0], "999")) if ids else "{}", **usage)
         first = re.search(r"\|(\w+)\|$", last, re.M)
         return Reply(text=f"A summary. |{first[1]},999|" if first else "Why?", **usage)

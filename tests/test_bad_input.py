@@ -78,7 +78,7 @@ def test_bad_settings(refusal, setting, message):
 
 
 def test_an_unknown_profile_lists_the_known(refusal):
-    assert "cluster, laptop, paper, smoke" in refusal("--profile", "lapto")
+    assert "cluster, laptop, paper, server, smoke" in refusal("--profile", "lapto")
 
 
 def test_a_key_that_does_not_match(refusal, tmp_path):

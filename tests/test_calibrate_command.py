@@ -68,7 +68,7 @@ def test_the_profile_keeps_the_run_but_not_its_input_and_refuses_another_model(t
     written = load_settings(str(path))
     assert written == load_settings("cluster", kept).model_copy(update={"select": written.select})
     assert written.select.fitted_on == sorted(item.case.content_digest for item in cases)
-    assert tomllib.loads(path.read_text())["format_version"] == 2
+    assert tomllib.loads(path.read_text())["format_version"] == 3
     assert "leaves out input.exclude_types" in outcome.stderr
     assert "Secret" not in path.read_text() + outcome.stdout + outcome.stderr
     with pytest.raises(InputError, match="was fitted for meta-llama"):

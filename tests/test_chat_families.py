@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ehrqa.engines.chat_tokens import ChatTokens
-from ehrqa.engines.replies import clean_lines
+from ehrqa.engines.thinking import without_thinking
 from ehrqa.errors import InputError
 from ehrqa.prompting import load_templates, render
 from ehrqa.records import LABELS
@@ -88,6 +88,12 @@ def test_the_first_token_can_be_a_vote_and_a_note_forges_no_turn(name):
     assert in_prompt(forged) == in_prompt(forged[:3], forged[3:]) == in_prompt("plain")
 
 
+def test_a_reply_is_not_told_the_templates_own_day():
+    llama = family("llama3_1")
+    assert "26 Jul 2024" in llama.decode(chat("llama3_1").encode(PROMPT))
+    assert "26 Jul 2024" not in llama.decode(ChatTokens(llama, dated=False).encode(PROMPT))
+
+
 def test_template_arguments_reach_the_template():
     llama, qwen = family("llama3_1"), family("qwen3")
     dated = ChatTokens(llama, {"date_string": "1 May 2020"}).encode(PROMPT)
@@ -105,8 +111,11 @@ def test_a_model_that_must_think_is_known_by_its_template(name):
 
 def test_thinking_that_the_prompt_opened_is_no_answer_though_it_is_cut_off():
     name = "qwen3_thinking_2507"
-    for reply, lines in [("Maybe so. |1|", []), ("Maybe.</think>\nIt is. |1|", ["It is. |1|"])]:
-        assert clean_lines(chat(name).decode(family(name).encode(reply))) == lines
+    for reply, words in [
+        ("Maybe so. |1|", []),
+        ("Maybe.</think>\nIt is. |1|", ["It", "is.", "|1|"]),
+    ]:
+        assert without_thinking(chat(name).decode(family(name).encode(reply))).split() == words
 
 
 @needs_vllm

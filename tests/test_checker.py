@@ -61,8 +61,8 @@ def test_idle_unknown_and_repeated_citations_are_pruned():
     [
         ("Your fever resolved.", ["1"], ["4"]),
         ("Your fever resolved.", [], ["4"]),
-        ("Your fever resolved on cefpodoxime.", ["4"], ["2", "4"]),
-        ("Your fever resolved on cefpodoxime.", ["3"], ["2", "4"]),
+        ("Your fever resolved, and you started cefpodoxime.", ["4"], ["2", "4"]),
+        ("Your fever resolved, and you started cefpodoxime.", ["3"], ["2", "4"]),
     ],
 )
 def test_a_wrong_citation_moves(text, citations, moved):
@@ -75,6 +75,7 @@ def test_a_wrong_citation_moves(text, citations, moved):
     ("text", "citations", "problem"),
     [
         ("You started cefpodoxime 400 mg.", ["2"], "number_mismatch"),
+        ("(2024-04-01) CXR showed RLL pneumonia.", ["1"], "date_mismatch"),
         ("Blood cultures showed growth.", ["3"], "contradicted"),
         ("Your pneumonia needed surgery.", ["9"], "no_citation"),
     ],
@@ -85,38 +86,27 @@ def test_a_rejected_claim_cites_nothing(text, citations, problem):
     assert verdict.explanation.endswith(".")
 
 
-@pytest.mark.parametrize(
-    ("text", "problem"),
-    [
-        ("(2024-04-01) CXR showed RLL pneumonia.", "date_mismatch"),
-        ("Your pneumonia needed surgery.", "not_stated"),
-    ],
-)
-def test_a_doubt_keeps_its_citation_unless_the_check_is_strict(text, problem):
-    found = review(text, ["1"])
-    assert (found.verdict, found.problem, found.citations) == ("unconfirmed", problem, ["1"])
-    found = review(text, ["1"], strict=True)
-    assert (found.verdict, found.problem, found.citations) == ("rejected", problem, [])
+def test_a_doubt_keeps_its_citation():
+    found = review("Your pneumonia needed surgery.", ["1"])
+    assert (found.verdict, found.problem, found.citations) == ("unconfirmed", "not_stated", ["1"])
+
+
+@pytest.mark.parametrize("message", ["Any fever after surgery?", "I had surgery. Any fever?"])
+def test_a_message_is_no_evidence(message):
+    claim = Claim("Your fever resolved after surgery.", ["4"], EVIDENCE, message)
+    assert Checker(WordModel(), CheckSettings()).review([claim])[0].verdict == "unconfirmed"
 
 
 @pytest.mark.parametrize(
-    ("text", "message", "verdict"),
-    [
-        ("Your fever resolved after surgery.", "", "unconfirmed"),
-        ("Your fever resolved after surgery.", "Hello. Any fever after surgery?", "supported"),
-        ("Your fever resolved after surgery.", "I had surgery. Any fever?", "unconfirmed"),
-        ("You had surgery.", "I had surgery, right?", "unconfirmed"),
-    ],
+    ("dose", "problem"), [("200", "other_language"), ("400", "number_mismatch")]
 )
-def test_a_question_gives_context_but_a_message_is_no_evidence(text, message, verdict):
-    claim = Claim(text, ["4"], EVIDENCE, message)
-    assert Checker(WordModel(), CheckSettings()).review([claim])[0].verdict == verdict
+def test_spanish_is_checked_by_the_rules_and_never_supported_by_the_small_model(dose, problem):
+    assert review(f"La dosis es de {dose} mg dos veces al día.", ["2"]).problem == problem
 
 
 def test_the_threshold_decides():
     assert review("Your fever resolved.", ["4"], threshold=0.96).verdict == "supported"
     assert review("Your fever resolved.", ["4"], threshold=0.97).verdict == "unconfirmed"
-    assert review("Your fever resolved.", ["4"], threshold=0.97, strict=True).verdict == "rejected"
 
 
 def test_only_a_clear_contradiction_rejects():
@@ -134,17 +124,6 @@ def test_a_citation_does_not_move_from_a_new_dose_to_the_old(citations):
     }
     claim = Claim("Take lisinopril 10 mg a day.", citations, evidence)
     assert Checker(WordModel(), CheckSettings()).review([claim])[0].verdict == "rejected"
-
-
-def test_claims_share_model_calls_and_only_failures_try_again():
-    model = WordModel()
-    claims = 5 * [Claim("Your fever resolved.", ["4"], EVIDENCE)]
-    claims.insert(2, Claim("You had pneumonia.", ["4"], EVIDENCE))
-    verdicts = Checker(model, CheckSettings()).review(claims)
-    assert [verdict.citations for verdict in verdicts] == 2 * [["4"]] + [["1"]] + 3 * [["4"]]
-    first, second = model.calls
-    assert len(first) == 6
-    assert {claim for _, claim in second} == {"The patient had pneumonia."}
 
 
 def test_nothing_to_check():

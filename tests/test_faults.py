@@ -2,8 +2,8 @@
 
 import pytest
 
+from ehrqa.answer.prompts import evidence_texts
 from ehrqa.answer.quoting import quote_best
-from ehrqa.answer.writing import evidence_texts
 from ehrqa.charts.splitting.sentences import split_note
 from ehrqa.errors import InputError
 from ehrqa.evidence.examples import ExamplePool

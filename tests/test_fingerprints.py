@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from ehrqa.answer.site import SiteText
 from ehrqa.config import AnswerSettings, Settings
 from ehrqa.engines import pinning
 from ehrqa.engines.pinning import pin_models
@@ -88,19 +89,19 @@ CHANGES = {
         "check.threshold": 0.9,
         "check.contradiction": 0.5,
         "check.judge": False,
-        "check.strict": True,
+        "answer.structured": True,
     }
     | {f"writer.{name}": value for name, value in MODEL.items()},
     None: {
         "examples.warn_if_shipped": False,
         "select.fitted_for": "Llama-3.1-8B-Instruct",
         "select.fitted_on": ["a"],
-        "check.batch_size": 1,
         "run.shard_size": 1,
     }
     | {f"{role}.{name}": v for role in ("classifier", "writer") for name, v in POOL.items()},
 }
 BY_CONTENT = ("prompts", "examples.source", "examples.key", "answer.align", "check.vocabulary")
+BY_CONTENT += ("answer.site",)
 OF_LAPTOP = {
     "chart.rank": False,
     "route.urgent_cut": 0.9,
@@ -142,7 +143,7 @@ def test_a_setting_of_the_small_models(name):
 
 
 @pytest.mark.parametrize(
-    ("template", "phase"), [("route", "vote"), ("sender", "vote"), ("reply", "answer")]
+    ("template", "phase"), [("route", "vote"), ("summary", "answer"), ("reply", "answer")]
 )
 def test_a_prompt_for_messages(template, phase):
     own = load_materials(load_settings("cluster"), print)
@@ -150,6 +151,12 @@ def test_a_prompt_for_messages(template, phase):
     own.templates[template] += "!"
     after = fingerprint_chain(own, SOURCE)
     assert next(name for name in PHASES if before[name] != after[name]) == phase
+
+
+def test_a_sites_wording_counts_by_its_content():
+    changed = materials()
+    changed.site = SiteText(greeting="Hello,")
+    assert first_change(changed) == "answer"
 
 
 def test_every_setting_is_tried():
@@ -175,7 +182,7 @@ def test_a_prompt(template, phase):
     assert first_change(changed) == phase
 
 
-@pytest.mark.parametrize("unused", [{"check.judge": False}, {"check.strict": True}])
+@pytest.mark.parametrize("unused", [{"check.judge": False}])
 def test_the_judges_prompt_counts_only_where_it_is_used(unused):
     changed = materials(unused)
     changed.templates["judge"] += "!"
@@ -230,7 +237,7 @@ def test_the_defaults_are_those_of_format_1():
         "chart": {"headings": True},  # Sentences that come split have none.
         "classifier": {"model": "a"},
         "writer": {"model": "b"},
-        "check": {"model": plain.check.model, "strict": False},  # `paper` has no checker.
+        "check": {"model": plain.check.model},  # `paper` has no checker.
     }
 
 

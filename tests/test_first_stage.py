@@ -76,7 +76,7 @@ def test_plan_counts_the_votes_that_will_be_cast(tmp_path):
 
     def votes(*options):
         printed = ehrqa("plan", questions, "--notes", notes, "--profile=cluster", *options).stdout
-        found = re.search(r"at most ([\d,]+) for votes, and 24 for routing", printed)
+        found = re.search(r"at most ([\d,]+) for votes, and 12 for routing", printed)
         return int(found[1].replace(",", ""))
 
     narrowed = votes()

@@ -11,8 +11,8 @@ from ehrqa.evidence.probes import shipped_probes
 from ehrqa.evidence.ranking import measure
 from ehrqa.profiles import load_settings
 from jobs.fit_laptop.__main__ import Remembering
-from jobs.inboxes import DATA, labelled, read_inbox, read_rows
-from tests.support import ROOT, ehrqa, write_run
+from jobs.inboxes import labelled, read_expected, read_inbox
+from tests.support import ROOT, ehrqa, read_rows, write_run
 from tests.test_format_1 import parse
 
 pytestmark = pytest.mark.slow
@@ -32,15 +32,15 @@ def test_one_message_alone_gives_the_batchs_row(answerer, tmp_path):
     out = tmp_path / "run"
     assert "URGENT" in ehrqa("demo", "--out", out).stdout
     ehrqa("export", out, "-o", tmp_path / "rows.jsonl")
-    rows = read_rows(tmp_path / "rows.jsonl")
+    rows = {row["case_id"]: row for row in read_rows(tmp_path / "rows.jsonl")}
     for asked in parse(INBOX / "messages.csv"):
         alone = answerer.ask(
             asked["narrative"], chart(asked["patient_id"]), asked["case_id"], asked["asked_at"]
         )
         assert alone == rows[asked["case_id"]] | {"run_id": None}
     assert [rows[n]["route"] for n in "12345"] == [*["clinical"] * 3, "urgent", "no_reply"]
-    assert "STOP taking: - ibuprofen" in rows["1"]["answer"]
-    assert ("50 mg" in rows["2"]["answer"], "25 mg" in rows["2"]["answer"]) == (True, False)
+    assert rows["1"]["answer"] == "STOP taking: - ibuprofen 600 mg"
+    assert rows["2"]["answer"] == "(2025-02-25) Increase losartan to 50 mg daily."
     assert (rows["3"]["status"], rows["3"]["unanswered"]) == (
         "no_evidence",
         [rows["3"]["question"]],
@@ -67,12 +67,12 @@ def test_a_rule_that_is_set_applies_to_charts_too():
 
 def test_calibrate_fits_the_ranker_and_counts_drafts(tmp_path):
     settings = load_settings("laptop")
-    expected = read_rows(DATA / "inbox/aci/expected.jsonl")
+    expected = read_expected("aci")
     encoder = Remembering(load_encoder(settings.encoder.model, "", gpu=False))
     cases = [
         c
         for c in read_inbox("aci", settings)[:60]
-        if expected[c.case_id]["kind"].endswith("answerable")
+        if expected[c.case_id].kind.endswith("answerable")
     ]
     key = []
     for case in cases:

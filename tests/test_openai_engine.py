@@ -2,6 +2,7 @@ import json
 import math
 import threading
 import time
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 from ehrqa.config import ModelSettings
 from ehrqa.engines.openai import OpenAIEngine
 from ehrqa.engines.openai_bodies import read_completion
-from ehrqa.engines.protocol import Request
+from ehrqa.engines.protocol import NO_DATE, Request
 from ehrqa.errors import RunError
 from ehrqa.records import LABELS
 from tests.support import free_port
@@ -87,6 +88,42 @@ def test_a_lasting_fault_fails_only_that_request(serve, response, failure, reque
     engine, seen = serve(lambda *_: response, retries=2)
     assert engine.complete([WRITE])[0].failure == failure
     assert len(seen) == requests
+
+
+def test_a_rate_limit_is_waited_out_for_over_a_minute(serve, monkeypatch):
+    waited = []
+    monkeypatch.setattr("time.sleep", waited.append)
+    engine, _ = serve(lambda *_: said("Hi") if sum(waited) > 60 else (429, {}))
+    assert engine.complete([WRITE])[0].text == "Hi"
+
+
+def test_a_spent_quota_stops_the_run(serve):
+    engine, _ = serve(lambda *_: (429, {"error": {"code": "insufficient_quota"}}))
+    with pytest.raises(RunError, match="quota"):
+        engine.complete([WRITE])
+
+
+def test_a_403_for_logprobs_is_no_bad_key(serve):
+    engine, seen = serve(lambda body, _: (403, {}) if "logprobs" in body else said("essential"))
+    assert engine.complete([VOTE])[0].votes == [20, 0, 0]
+    assert sum("logprobs" in body for body in seen) == 1
+
+
+@pytest.mark.parametrize("text", ["", " \n", None])
+def test_an_empty_reply_is_a_failure(serve, text):
+    engine, _ = serve(lambda *_: said(text))
+    assert engine.complete([WRITE])[0].failure == "unusable_reply"
+
+
+def test_a_schema_is_sent_and_left_out_only_if_it_is_refused(serve):
+    request, refusal = replace(WRITE, schema={"type": "object"}), {"message": "no json_schema"}
+    engine, seen = serve(
+        lambda body, _: (400, {"error": refusal}) if "response_format" in body else said("{}"),
+        model="Llama-3.1-8B",
+    )
+    assert [reply.text for _ in "12" for reply in engine.complete([request])] == ["{}", "{}"]
+    assert seen[0]["response_format"]["json_schema"]["schema"] == request.schema
+    assert (len(seen), seen[2]["chat_template_kwargs"]) == (3, {"date_string": NO_DATE})
 
 
 def test_a_slow_reply_times_out(serve):
@@ -199,7 +236,7 @@ def test_content_may_be_a_list_of_chunks(serve):
 def test_thinking_or_a_refusal_alone_is_an_empty_reply(serve, field):
     body = {"choices": [{"message": {"content": None, field: "essential |1|"}}], "usage": "none"}
     written, voted = serve(lambda *_: (200, body))[0].complete([WRITE, VOTE])
-    assert (written.text, written.failure, voted.votes) == ("", None, [0, 0, 0])
+    assert (written.text, written.failure, voted.votes) == ("", "unusable_reply", [0, 0, 0])
 
 
 junk = st.recursive(

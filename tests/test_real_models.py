@@ -3,16 +3,17 @@
 import json
 import math
 import os
+import re
 import subprocess
 from dataclasses import replace
 
 import pytest
 
-from ehrqa.answer.judging import CHOICES, Judge
+from ehrqa.answer.drafts import reply_schema
+from ehrqa.answer.judging import Judge
 from ehrqa.config import ModelSettings
-from ehrqa.engines.choosing import weigh
 from ehrqa.engines.loading import load_engine
-from ehrqa.engines.protocol import Metered, Request, Usage
+from ehrqa.engines.protocol import Request
 from ehrqa.evidence.voting import draw_votes, softmax
 from ehrqa.profiles import load_settings
 from ehrqa.prompting import load_templates
@@ -38,21 +39,16 @@ def vote_request(sentence, **options):
     return Request((PREFIX, f" {sentence}"), seed=len(sentence) << 20, choices=LABELS, **options)
 
 
-def judging(engine):
-    """A tiny model cannot judge, but it can repeat a label, and be asked as the judge is."""
-    echo = "Repeat this word and nothing else, in lower case:"
-    claim = "Your wrist is broken.", ["(2024-03-01) X-ray: Fractured wrist."]
-    usage = Usage()
-    verdicts = Judge(Metered(engine, usage), load_templates()["judge"]).verdicts([claim])
-    shares = weigh(engine, [(f"{echo} {word}",) for word in CHOICES[:2]], CHOICES)
-    return verdicts, usage, shares
+def under_a_schema(engine):
+    """A tiny model cannot write or judge, but the schema holds it to their form."""
+    judge = Judge(engine, load_templates()["judge"].partition("\n")[0] + "$sentences", 32)
+    asked = Request(("Say hi, and cite 7.",), 1, 0, 40, schema=reply_schema(["7"], 1))
+    return judge.verdicts([("It is broken.", ["Fracture."])]), engine.complete([asked])[0]
 
 
-def assert_it_judged(verdicts, usage, shares):
+def assert_it_kept_to_the_schema(verdicts, reply):
     assert verdicts[0] in list(Verdict)
-    assert (usage.requests, usage.prompt_tokens > 100) == (1, True)
-    yes, no = shares
-    assert (yes[0] > yes[1], no[1] > no[0]) == (True, True)
+    assert re.match(r'{\s*"sender":\s*"(patient|relative)",\s*"urgency":', reply.text)
 
 
 def both_ways_of_voting(requests, folder):
@@ -85,7 +81,7 @@ def both_ways_of_voting(requests, folder):
         )
         logprobs = network(**inputs).logits[0, -1].log_softmax(-1)
         plain.append([logprobs[tokenizer.encode(label)[0]].item() for label in LABELS])
-    return one_pass, sampled, plain, too_long, written, judging(engine)
+    return one_pass, sampled, plain, too_long, written, under_a_schema(engine)
 
 
 @needs_vllm
@@ -112,7 +108,7 @@ def test_one_pass_and_sampling_agree_with_each_other_and_the_plain_model(tmp_pat
     assert too_long.failure == "prompt_too_long"
     assert written.text
     assert written.cut
-    assert_it_judged(*judged)
+    assert_it_kept_to_the_schema(*judged)
 
 
 @needs_vllm
@@ -135,7 +131,7 @@ def test_the_openai_engine_against_vllm_serve(tmp_path):
                 Request(("word " * 600,), 1, 0),
             ]
         )
-        assert_it_judged(*judging(engine))
+        assert_it_kept_to_the_schema(*under_a_schema(engine))
     assert softmax(weighed.logprobs)[0] > 0.9
     assert sampled.votes[0] > 0
     assert (bool(written.text), written.cut, written.output_tokens) == (True, True, 3)

@@ -1,36 +1,45 @@
-"""A reply to the patient, from replayed writers."""
-
-import json
+"""A reply to the patient, from scripted writers."""
 
 import pytest
 
 from ehrqa.clinical.sensitive import SensitiveTerms
+from ehrqa.engines.protocol import Reply
 from ehrqa.errors import InputError
 from ehrqa.outputs.rows import answer_row
+from ehrqa.outputs.spreadsheet import cited_lines
 from ehrqa.profiles import load_settings
-from ehrqa.records import Case, Caveat, Sentence
+from ehrqa.records import Case, Sentence
 from ehrqa.runs.materials import load_materials
 from ehrqa.stages.steps import write_stage
-from tests.standin import Scripted
-from tests.support import ROOT
+from tests.standin import Scripted, fields
 
 ASKS = ["How much losartan do I take?", "Also is my scan back?"]
-GOOD = "You take 50 mg of losartan. |1|"
+SENTENCE = "You take 50 mg of losartan.", "1"
+GOOD = fields(SENTENCE)
+SITE = """
+greeting = "Hello,"
+closing = "Your care team"
+[lines.refill]
+when = ["refill", "renew"]
+text = "Refills take two working days."
+[lines.calling]
+text = "Call us if you feel worse."
+[spanish]
+greeting = "Hola:"
+"""
 
 
-def reply(text, case=None, **settings):
-    evidence = Sentence(
-        id="1", text="- losartan 50 mg", heading="START", date="2025-02-25", selected=True
-    )
-    case = case or Case(
+def reply(*texts, asks=ASKS, route="clinical", **settings):
+    place = {"heading": "START", "date": "2025-02-25", "start": 0}
+    case = Case(
         case_id="1",
-        narrative=" ".join(ASKS),
-        asks=ASKS,
+        narrative=" ".join(asks),
+        asks=asks,
         asked_at="2025-03-20T09:00:00Z",
-        sentences=[evidence],
-        route="clinical",
+        sentences=[Sentence(id="1", text="losartan 50 mg", selected=route == "clinical", **place)],
+        route=route,
     )
-    engine = Scripted(text)
+    engine = Scripted(*texts)
     materials = load_materials(load_settings("cluster", {"check.enabled": False} | settings), print)
     [done] = write_stage(materials, engine)([case])
     return answer_row(done, None), ["".join(request.prompt) for request in engine.requests]
@@ -38,121 +47,110 @@ def reply(text, case=None, **settings):
 
 def test_the_writer_sees_the_message_its_date_and_the_evidence_in_place():
     row, [prompt] = reply(GOOD)
-    for part in ("Sent: 2025-03-20", f"2. {ASKS[1]}", "(2025-02-25) START: - losartan 50 mg |1|"):
-        assert part in prompt
+    assert "Today is the day of this message: 2025-03-20" in prompt
+    assert "Note of 2025-02-25:\n[1] START: losartan 50 mg\n" in prompt
+    assert f"2. {ASKS[1]}" in prompt
     assert (row["method"], row["unanswered"], row["warnings"]) == ("written", [], [])
 
 
-@pytest.mark.parametrize(
-    "line",
-    [
-        "OPEN: 2",
-        "**Open:** question 2",
-        "- OPEN 2.",
-        "2. OPEN",
-        "Question 2: OPEN",
-        "The chart does not say if the scan is back. |1|",
-        "Your chart does not say if the scan is back.",
-        "I can't see a scan result.",
-    ],
-)
-def test_a_question_is_left_open(line):
-    row, _ = reply(f"{GOOD}\n{line}")
-    assert (row["answer"], row["unanswered"]) == ("You take 50 mg of losartan.", ASKS[1:])
+def test_a_question_is_left_open():
+    row, _ = reply(fields(SENTENCE, open_questions=[2, 7]))
+    assert (row["answer"], row["unanswered"]) == (SENTENCE[0], ASKS[1:])
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "DECLINE",
-        "OPEN: 1, 2",
-        "OPEN",
-        "DECLINE.\nNone of the excerpts answer. |1|",
-        "Your chart does not say.",
-        "<think>OK |1|</think>Decline.",
-    ],
-)
-def test_the_writer_declines(text):
-    row, _ = reply(text)
+def test_the_writer_declines():
+    row, _ = reply(fields())
     assert (row["status"], row["route"], row["unanswered"]) == ("no_evidence", "clinical", ASKS)
 
 
-@pytest.mark.parametrize(
-    ("text", "words"),
-    [
-        ('URGENT: "my  SCAN back"', "my scan back"),
-        ("URGENT: something that was never said", " ".join(ASKS)),
-        (f"{GOOD}\nCall 911 now.", " ".join(ASKS)),
-        (f"{GOOD}\nCall 911 now, even if it feels mild.", " ".join(ASKS)),
-        (f"{GOOD}\nGo to the ER now; if you cannot drive call 911.", " ".join(ASKS)),
-        ("Call 911 now. |1|", " ".join(ASKS)),
-        ("Please go to the nearest emergency room.", " ".join(ASKS)),
-    ],
-)
-def test_the_writer_raises_the_alarm(text, words):
+def test_the_writer_raises_the_alarm():
+    row, _ = reply(fields(SENTENCE, urgency="urgent"))
+    assert (row["route"], row["urgent_words"]) == ("urgent", " ".join(ASKS))
+    assert (row["status"], row["sentences"]) == ("no_evidence", [])
+
+
+def test_the_writer_notices_a_relative():
+    assert reply(fields(SENTENCE, sender="relative"))[0]["warnings"] == ["proxy"]
+
+
+@pytest.mark.parametrize("text", ["", "Take 50 mg. |1|", Reply(text=GOOD[:60], cut=True)])
+def test_a_reply_that_cannot_be_read_fails_the_case(text):
     row, _ = reply(text)
-    assert (row["route"], row["urgent_words"], row["status"]) == ("urgent", words, "no_evidence")
+    assert (row["status"], row["reason"]) == ("failed", "unusable_reply")
+
+
+def test_a_sentence_that_cites_nothing_is_never_dropped_silently():
+    row, _ = reply(fields(SENTENCE, ("Drink more water.", "9")))
+    assert (row["answer"], row["warnings"]) == (SENTENCE[0], ["text_dropped"])
 
 
 @pytest.mark.parametrize(
-    ("line", "warnings"),
+    ("question", "is_kept"),
     [
-        ("Call 911 if you faint.", ["text_dropped"]),
-        ("Drink more water.", ["text_dropped"]),
-        ("Thank you.", []),
+        ("Which scan do you mean?", True),
+        ("Is it the losartan that worries you?", True),
+        ("Could you take 100 mg instead?", False),
+        ("Could you try ibuprofen?", False),
+        ("Stop it now. Is that all right?", False),
+        ("None", False),
     ],
 )
-def test_other_uncited_text_is_never_dropped_silently(line, warnings):
-    row, _ = reply(f"{GOOD}\n{line}")
-    assert (row["route"], row["warnings"], len(row["sentences"])) == ("clinical", warnings, 1)
+def test_a_question_back_brings_no_dose_or_drug(question, is_kept):
+    row, _ = reply(fields(SENTENCE, question_back=question))
+    assert row["question_back"] == (question if is_kept else None)
+    assert [s["check"] for s in row["sentences"]] == ["unchecked", "question"][: 1 + is_kept]
+
+
+def test_a_question_back_alone_is_no_draft():
+    row, _ = reply(fields(question_back="Which scan?"))
+    assert (row["status"], row["question_back"]) == ("no_evidence", "Which scan?")
+
+
+SPANISH = ["¿Cuánto losartán debo tomar por la mañana?"]
+
+
+def test_the_reply_is_in_the_messages_language():
+    row, [prompt] = reply(fields(("Su dosis de losartán es de 50 mg.", "1")), asks=SPANISH)
+    assert (prompt.endswith("Write the reply in Spanish."), row["warnings"]) == (True, [])
+    assert reply(GOOD, asks=SPANISH)[0]["warnings"] == ["wrong_language"]
+
+
+@pytest.fixture
+def site(tmp_path):
+    (tmp_path / "site.toml").write_text(SITE, "utf-8-sig")
+    return {"answer.site": str(tmp_path / "site.toml"), "answer.word_limit": 10}
+
+
+def test_a_sites_wording_is_marked_and_outside_the_limit(site):
+    row, [prompt] = reply(GOOD, asks=[*ASKS, "I need it RENEWED too."], **site)
+    assert cited_lines(row) == [
+        "Hello, (the site's wording)",
+        "You take 50 mg of losartan. [1]",
+        "Refills take two working days. (the site's wording)",
+        "Call us if you feel worse. (the site's wording)",
+        "Your care team (the site's wording)",
+    ]
+    assert (row["shortened"], "working days" in prompt) == (False, False)
+    assert "Refills" not in reply(GOOD, **site)[0]["answer"]
+    assert reply(GOOD, asks=SPANISH, **site)[0]["answer"] == f"Hola: {SENTENCE[0]}"
+
+
+def test_a_sites_wording_alone_answers_only_an_administrative_message(site):
+    row, _ = reply(asks=["Refill please"], route="administrative", **site)
+    assert (row["method"], "Refills take" in row["answer"]) == ("standard", True)
+    assert reply(asks=["New address"], route="administrative", **site)[0]["answer"] == ""
+    assert reply(asks=["Refill please"], route="urgent", **site)[0]["answer"] == ""
+    assert reply(fields(), asks=["Refill please"], **site)[0]["answer"] == ""
 
 
 @pytest.mark.parametrize(
-    "line",
-    [
-        "URGENT: None",
-        "URGENT: N/A",
-        "OPEN: none",
-        "There is nothing urgent here.",
-        "Go ahead and take it for now.",
-        "URGENT CARE saw you. |1|",
-        "It was ordered. OPEN MRI is fine. |1|",
-    ],
+    ("text", "cause"),
+    [("greting = 'Hi'", "at greting"), ("[lines.a]", "lines.a.text"), ("=", "TOML")],
 )
-def test_an_ordinary_line_is_no_signal(line):
-    row, _ = reply(f"{GOOD}\n{line}")
-    assert (row["route"], row["status"], row["unanswered"]) == ("clinical", "answered", [])
-
-
-@pytest.mark.parametrize(
-    ("line", "kept"),
-    [
-        ("I'm sorry to say that your biopsy shows melanoma.", True),
-        ("I am sorry, but I cannot refill it, as it was stopped.", True),
-        ("I'm sorry, but I can't give medical advice.", False),
-        ("I apologize.", False),
-        ("Your scan showed a nodule, but the notes do not say what it is.", False),
-    ],
-)
-def test_a_cited_sentence_is_kept_or_its_loss_is_shown(line, kept):
-    row, _ = reply(f"{line} |1|\n{GOOD}")
-    assert (line in row["answer"], "text_dropped" in row["warnings"]) == (kept, not kept)
-
-
-def test_a_sites_own_prompt_for_the_writer_stays_in_use(tmp_path):
-    (tmp_path / "write.txt").write_text("Ours. $word_limit $question $evidence")
-    assert reply(GOOD, prompts=str(tmp_path))[0]["method"] == "verbatim"
-
-
-def test_a_capable_models_replies_reach_the_row():
-    outcomes = []
-    for line in (ROOT / "jobs/data/replies.jsonl").read_text("utf-8").splitlines():
-        stored = json.loads(line)
-        row, [prompt] = reply(stored["reply"], case := Case(**stored["case"]))
-        assert ("a relative or carer\nSent" in prompt) == (Caveat.PROXY in case.warnings)
-        assert "text_dropped" not in row["warnings"]
-        outcomes.append(row["route"] or row["method"])
-    assert [outcomes.count(one) for one in ("written", "urgent", None)] == [28, 4, 8]
+def test_a_bad_site_file_is_refused_by_its_cause(site, tmp_path, text, cause):
+    (tmp_path / "site.toml").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        reply(GOOD, **site)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ehrqa.answer.rules import Code
-from ehrqa.answer.verifying import OVER_LIMIT
+from ehrqa.answer.verifying import OVER_LIMIT, WRONG_LANGUAGE
 from ehrqa.profiles import load_settings
 from ehrqa.reasons import Reason, Skip
 from ehrqa.review.flags import flags_of
@@ -20,7 +20,7 @@ from tests.support import ehrqa, write_run
 def test_every_code_has_plain_words():
     assert set(FAILURES) == set(Reason)
     assert set(UNREAD) == {skip for skip in Skip if skip.is_gap}
-    assert set(PROBLEMS) == {*Code, OVER_LIMIT}
+    assert set(PROBLEMS) == {*Code, OVER_LIMIT, WRONG_LANGUAGE}
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ehrqa.charts.asks import MOST_ASKS, split_asks
+from ehrqa.clinical.language import is_english
 from ehrqa.engines.protocol import Reply
-from ehrqa.evidence.language import is_english
-from ehrqa.evidence.routing import ROUTE_LABELS, SENDER_LABELS, parts_of
+from ehrqa.evidence.routing import ROUTE_LABELS, parts_of
 from ehrqa.evidence.selection import select
 from ehrqa.profiles import applicable, load_settings
 from ehrqa.records import Route, one_line
@@ -32,8 +32,6 @@ class Reader:
         if choices == ROUTE_LABELS:
             words = ("HELP", "?", "BILL", "THANKS")
             weights = [100.0 * (word in text) / 2**at + 0.1 for at, word in enumerate(words)]
-        elif choices == SENDER_LABELS:
-            weights = [1, 9 * ("DAD" in text) + 0.1]
         else:
             self.voted.append(text)
             question, sentence = text.split("\n")[1:3]
@@ -70,9 +68,14 @@ def test_only_a_clinical_or_unrouted_message_spends_votes():
     assert len(engine.voted) == 4
 
 
+def test_a_language_model_alone_cannot_set_a_clinical_question_aside():
+    [case], _ = routed("BILL asked me: should my metoprolol go back in the pill box")
+    assert case.route == "clinical"
+
+
 def test_a_case_that_failed_is_routed_too():
     [case], _ = routed("HELP my DAD", failure="no_notes")
-    assert (case.status, case.route, case.warnings) == ("failed", "urgent", ["proxy"])
+    assert (case.status, case.route) == ("failed", "urgent")
 
 
 def test_an_emergency_at_the_end_of_a_long_message_is_found():
@@ -102,7 +105,8 @@ def test_the_shared_task_is_run_as_in_format_1(name, tmp_path):
     now = applicable(load_settings(name), messages=False, charts=False)
     then = load_settings(str(tmp_path / "old.toml"))
     assert now.classifier.identity == then.classifier.identity
-    assert now.model_copy(update={"check": then.check, "classifier": then.classifier}) == then
+    changed = {name: getattr(then, name) for name in ("check", "classifier", "answer")}
+    assert now.model_copy(update=changed) == then
 
 
 def test_a_table_without_narratives_is_warned_of_once():

@@ -1,29 +1,30 @@
 """An unconfirmed sentence from the checker to each export, the judge, and `ehrqa check`."""
 
 import json
-import math
 
 import pyarrow.parquet as pq
 import pytest
 
-from ehrqa.answer.judging import CHOICES
 from ehrqa.cli.drafts import print_draft
 from ehrqa.engines.protocol import Reply
 from ehrqa.evaluation import claims
 from ehrqa.outputs.rows import answer_row
-from ehrqa.profiles import load_settings, stored_settings
+from ehrqa.outputs.spreadsheet import why_no_draft
+from ehrqa.profiles import load_settings
 from ehrqa.reasons import Reason
 from ehrqa.records import AnswerSentence
 from ehrqa.review.flags import flags_of
+from ehrqa.runs.folder import RunFolder
 from ehrqa.runs.materials import load_materials
 from ehrqa.stages import steps
-from tests.standin import Scripted
+from tests.standin import EXAM_PASSED, Scripted, fields, verdicts
 from tests.support import FORMAT_1, ehrqa, make_case, read_rows, sets, write_run
 from tests.test_checker import WordModel
 from tests.test_openai_engine import said, serve  # noqa: F401
 
 DOUBTED = "Your fever resolved quickly."
-DRAFT = f"You started cefpodoxime. |1|\n{DOUBTED} |2|"
+STARTED = "You started cefpodoxime.", "1"
+DRAFT = fields(STARTED, (DOUBTED, "2"))
 
 
 @pytest.fixture(autouse=True)
@@ -32,13 +33,9 @@ def word_model(monkeypatch):
     monkeypatch.setattr(claims, "pin_checker", lambda settings: settings)
 
 
-def weighs(*shares):
-    return Reply(logprobs=list(map(math.log, shares)))
-
-
-def answer(*replies, **settings):
+def answer(*replies, message="Am I better, zqx?", **settings):
     texts = "Started cefpodoxime.", "Fever resolved.", "Walking well."
-    case = make_case(*texts, question="", narrative="Am I better, zqx?")
+    case = make_case(*texts, question="", narrative=message)
     for sentence in case.sentences:
         sentence.selected, sentence.label = True, "essential"
     case.sentences[1].heading, case.sentences[1].date = "Course", "2024-03-01"
@@ -62,59 +59,59 @@ def test_an_unconfirmed_sentence_stays_without_a_rewrite():
     ]
 
 
-def test_strict_rewrites_it_and_asks_no_judge():
-    case, requests = answer(DRAFT, DRAFT, **{"check.strict": True})
-    assert outcomes(case)[1] == ("replaced", "supported", "not_stated")
-    assert not any(request.choices for request in requests)
-
-
-def test_the_judge_sees_one_sentence_and_only_what_it_cites():
-    case, (_, request) = answer(DRAFT, weighs(0.9, 0.05, 0.05))
+def test_the_judge_sees_each_sentence_with_only_what_it_cites():
+    case, (*_, request) = answer(EXAM_PASSED, DRAFT, verdicts("yes", "yes"))
     prompt = "".join(request.prompt)
-    assert prompt.endswith(f"- (2024-03-01) Course: Fever resolved.\n\nSentence: {DOUBTED}\nLabel:")
-    assert not any(word in prompt for word in ("zqx", "cefpodoxime", "Walking"))
-    assert (request.choices, request.one_pass) == (CHOICES, True)
-    assert outcomes(case)[1] == ("supported", "supported", None)
+    assert prompt.endswith(f"2: (2024-03-01) Course: Fever resolved.\nSentence 2: {DOUBTED}")
+    assert not any(word in prompt for word in ("zqx", "Walking"))
+    assert outcomes(case) == 2 * [("supported", "supported", None)]
+
+
+@pytest.mark.parametrize("exam", [verdicts(*8 * ["yes"]), verdicts(*8 * ["no"]), "Sure!"])
+def test_a_model_that_fails_the_exam_is_never_asked(exam, caplog):
+    case, _ = answer(exam, DRAFT)
+    assert (case.answer[1].verdict, case.warnings) == ("unconfirmed", [])
+    assert "will not be the judge" in caplog.text
 
 
 @pytest.mark.parametrize(
-    "reply",
+    ("reply", "warnings"),
     [
-        weighs(0.6, 0.39, 0.01),
-        weighs(0.01, 0.01, 0.98),
-        weighs(1e-3, 1e-9, 1e-9),
-        weighs(0.05, 0.005, 0.001),
-        weighs(0.6, 0.01, 0.01),
-        Reply(failure=Reason.ENGINE_ERROR),
+        (verdicts("maybe", "maybe"), []),
+        (verdicts("yes"), ["not_judged"]),
+        (Reply(failure=Reason.ENGINE_ERROR), ["not_judged"]),
     ],
 )
-def test_the_judges_doubt_or_failure_leaves_it_unconfirmed(reply):
-    case, _ = answer(DRAFT, reply)
-    assert (case.status, case.answer[1].verdict) == ("answered", "unconfirmed")
+def test_the_judges_doubt_changes_nothing_and_its_failure_shows(reply, warnings):
+    case, _ = answer(EXAM_PASSED, DRAFT, reply)
+    assert (case.verdicts, case.warnings) == (["supported", "unconfirmed"], warnings)
 
 
-def test_the_judges_no_causes_one_rewrite():
-    no = weighs(0.01, 0.98, 0.01)
-    case, _ = answer(DRAFT, no, "You started cefpodoxime. |1|\nYour fever resolved. |2|")
-    assert outcomes(case)[1] == ("rewritten", "supported", "judged_unsupported")
-
-    case, _ = answer(DRAFT, no, DRAFT)
-    assert outcomes(case)[1] == ("replaced", "supported", "judged_unsupported")
-
-    case, _ = answer(DRAFT, no, "Your fever resolved soon. |2|", weighs(0.4, 0.3, 0.3))
-    assert outcomes(case) == [("unconfirmed", "unconfirmed", "not_stated")]
+def test_the_judges_no_removes_even_what_the_small_model_supports():
+    case, _ = answer(EXAM_PASSED, DRAFT, verdicts("no", "yes"))
+    assert (case.answer_text, case.warnings) == (DOUBTED, ["text_dropped"])
 
 
-def test_the_judge_does_not_vouch_for_a_yes_or_no():
-    case, _ = answer(f"No, {DOUBTED.lower()} |2|", weighs(0.98, 0.01, 0.01))
-    assert outcomes(case) == [("unconfirmed", "unconfirmed", "not_stated")]
+def test_a_rewrite_and_the_judge_make_three_requests_at_most():
+    wrong = fields(("You started cefpodoxime 5 mg.", "1"))
+    case, (_, *requests) = answer(EXAM_PASSED, wrong, DRAFT, verdicts("yes", "maybe"))
+    first, second, _ = ("".join(request.prompt) for request in requests)
+    assert second.startswith(first)
+    assert 'does not say "5 mg"' in second
+    assert outcomes(case)[0] == ("rewritten", "supported", "number_mismatch")
 
 
-def test_a_rewrite_that_only_corrects_the_citation_is_checked_again():
-    no, yes = weighs(0.01, 0.98, 0.01), weighs(0.98, 0.01, 0.01)
-    case, _ = answer(f"{DOUBTED} |3|", no, f"{DOUBTED} |2|", yes)
-    assert (case.answer[0].text, case.answer[0].citations) == (DOUBTED, ["2"])
-    assert outcomes(case) == [("rewritten", "supported", "judged_unsupported")]
+@pytest.mark.parametrize("texts", [[DOUBTED], 2 * ["Your fever resolved in 3 days."]])
+def test_a_draft_with_nothing_supported_is_no_draft(texts):
+    case, _ = answer(*(fields((text, "2")) for text in texts), **{"check.judge": False})
+    assert (case.status, case.warnings) == ("no_evidence", ["unsupported_draft"])
+    assert "did not support" in why_no_draft(answer_row(case, None))
+
+
+def test_a_spanish_reply_stays_and_is_marked():
+    english, spanish = fields(STARTED), fields(("La fiebre se le ha quitado.", "2"))
+    case, _ = answer(english, spanish, message="¿Ya se me quitó la fiebre?", **{"check.judge": 0})
+    assert outcomes(case) == [("unconfirmed", "unconfirmed", "other_language")]
 
 
 def test_it_is_marked_wherever_it_is_shown(tmp_path, capsys):
@@ -137,11 +134,12 @@ def test_it_is_marked_wherever_it_is_shown(tmp_path, capsys):
 
 def test_an_older_run_gets_its_verdicts_and_keeps_its_checker():
     checks = ["verbatim", "supported", "moved", "rewritten", "replaced", "unchecked"]
-    verdicts = [AnswerSentence(text="A.", citations=[], check=check).verdict for check in checks]
-    assert verdicts == 5 * ["supported"] + [None]
-    stored = json.loads((FORMAT_1 / "run/manifest.json").read_text())["settings"]
-    for settings in (stored_settings(stored), load_settings(str(FORMAT_1 / "profile.toml"))):
-        assert settings.check.strict
+    found = [AnswerSentence(text="A.", citations=[], check=check).verdict for check in checks]
+    assert found == 5 * ["supported"] + [None]
+    for settings in (
+        RunFolder(FORMAT_1 / "run").settings,
+        load_settings(str(FORMAT_1 / "profile.toml")),
+    ):
         assert settings.check.model == "cross-encoder/nli-deberta-v3-small"
 
 
@@ -162,7 +160,7 @@ def printed(outcome):
 
 def test_check_prints_a_verdict_for_each_claim_in_order(check):
     rows = [
-        {"claim": "Your fever resolved.", "evidence": ["Fever resolved."], "kind": "ignored"},
+        {"claim": "Your fever resolved.", "evidence": ["Fever resolved."], "kind": "good"},
         {"claim": DOUBTED, "evidence": ["Fever resolved."], "question": None},
         "",
         {"claim": "Take 250 mg/mL.", "evidence": ["Take 250 mg/5 mL."]},
@@ -176,6 +174,7 @@ def test_check_prints_a_verdict_for_each_claim_in_order(check):
     ]
     table = check(*rows, options=()).stdout
     assert "1 supported (25.0%), 1 unconfirmed (25.0%), 2 rejected (50.0%)" in table
+    assert "  good: 1 supported (100.0%)" in table
     assert "fever" not in table
 
 
@@ -212,18 +211,10 @@ def test_a_sites_vocabulary_is_used_or_refused(check, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("response", "verdict"),
-    [
-        (said("yes", top={"yes": 0.95, "no": 0.04}), "supported"),
-        (said("no", top={"no": 0.95, "yes": 0.04}), "rejected"),
-        (said("yes", top={"yes": 0.5, "no": 0.45}), "unconfirmed"),
-        (said("no"), "rejected"),
-        (said("Well"), "unconfirmed"),
-    ],
+    ("label", "verdict"), [("yes", "supported"), ("no", "rejected"), ("maybe", "unconfirmed")]
 )
-def test_a_writer_on_a_server_is_the_judge(check, serve, response, verdict):  # noqa: F811
-    engine, _ = serve(lambda *_: response)
-    url = engine._settings.base_url
-    writer = {"writer.engine": "openai", "writer.model": "m", "writer.base_url": url}
+def test_a_writer_on_a_server_is_the_judge(check, serve, label, verdict):  # noqa: F811
+    engine, _ = serve(lambda _, number: said(EXAM_PASSED if number == 1 else verdicts(label)))
+    options = ["--json", "--server", engine._settings.base_url, "--model", "m"]
     row = {"claim": DOUBTED, "evidence": ["Fever resolved."]}
-    assert printed(check(row, options=["--json", *sets(writer)]))[0][0] == verdict
+    assert printed(check(row, options=options))[0][0] == verdict

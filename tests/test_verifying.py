@@ -4,10 +4,13 @@ import numpy as np
 import pytest
 
 from ehrqa.answer.checker import Checker, Claim, Review
-from ehrqa.answer.verifying import Attempt, verify
+from ehrqa.answer.drafts import Draft
+from ehrqa.answer.prompts import Attempt
+from ehrqa.answer.verifying import verify
 from ehrqa.config import CheckSettings
 from ehrqa.records import AnswerSentence, Verdict
 from tests.support import make_case
+from tests.test_checker import WordModel
 from tests.test_writing import LONG, checked, words
 
 
@@ -22,11 +25,9 @@ class Entailing:
         return np.array([[0.0, 9.0] if is_entailed else [9.0, 0.0] for is_entailed in found])
 
 
-def review(model, text, citations, *evidence, question="", strict=False):
+def review(model, text, citations, *evidence, question=""):
     by_id = {str(number): sentence for number, sentence in enumerate(evidence, 1)}
-    return Checker(model, CheckSettings(strict=strict)).review(
-        [Claim(text, citations, by_id, question)]
-    )[0]
+    return Checker(model, CheckSettings()).review([Claim(text, citations, by_id, question)])[0]
 
 
 def test_a_citation_moves_to_the_closest_sentence_that_supports_it():
@@ -42,7 +43,7 @@ def test_a_citation_that_adds_no_word_stays_if_the_model_needs_it():
 
 def test_a_drug_that_the_evidence_lacks_is_not_left_to_the_model():
     found = review(Entailing(), "Your cough eased on prednisone.", ["1"], "The cough eased.")
-    assert (found.verdict, found.citations) == (Verdict.UNCONFIRMED, ["1"])
+    assert (found.verdict, found.citations) == (Verdict.REJECTED, [])
 
 
 OLD, NEW = "(2024-01-10) ", "(2025-03-01) "
@@ -54,7 +55,7 @@ OLD, NEW = "(2024-01-10) ", "(2025-03-01) "
         ("Keep taking warfarin.", "Stop your warfarin.", "Continue warfarin.", "Stop warfarin."),
         ("Your potassium is 4.1.", "It is 6.2.", "Potassium 4.1.", "Potassium 6.2."),
         ("Your biopsy is pending.", "It is benign.", "Biopsy pending.", "Biopsy final: benign."),
-        ("Your dose is 10 mg.", "It rose from 10 mg to 20 mg.", "Dose 10 mg.", "Dose 20 mg."),
+        ("Your dose is 10 mg.", "Your dose is 20 mg.", "Dose 10 mg.", "Dose 20 mg."),
     ],
 )
 def test_an_older_note_does_not_rescue_what_a_later_one_rejects(stale, fresh, old, new):
@@ -69,36 +70,63 @@ def test_an_older_note_does_not_rescue_what_a_later_one_rejects(stale, fresh, ol
 def test_a_rejected_sentence_may_move_to_a_later_note():
     notes = OLD + "Potassium 4.1.", NEW + "Potassium 6.2."
     assert review(Entailing(), "Your potassium is 6.2.", ["1"], *notes).citations == ["2"]
-    assert review(Entailing(), "Your potassium is 4.1.", ["2"], *notes, strict=True).citations == [
-        "1"
-    ]
+
+
+def test_a_later_citation_on_another_subject_does_not_hold_a_sentence():
+    notes = OLD + "Potassium 4.1.", NEW + "Return in June."
+    assert review(Entailing(), "Your potassium is 4.1.", ["2"], *notes).citations == ["1"]
 
 
 def test_a_rewrite_does_not_escape_to_an_older_note():
     def write(attempts):
-        attempts[0].sentences = [AnswerSentence(text="Your potassium is 4.1.", citations=["1"])]
+        attempts[0].draft.sentences = [
+            AnswerSentence(text="Your potassium is 4.1.", citations=["1"])
+        ]
 
     notes = {"1": OLD + "Potassium 4.1.", "2": NEW + "Potassium 6.2."}
     first = AnswerSentence(text="Your potassium is 4.1.", citations=["2"])
-    attempt = Attempt(make_case(*notes.values()), notes, ("",), [first])
+    attempt = Attempt(make_case(*notes.values()), notes, ("",), None, draft=Draft([first]))
     verify([attempt], Checker(Entailing(), CheckSettings()), write, "$problems", 75)
-    [sentence] = attempt.sentences
-    assert (sentence.verdict, sentence.problem) == ("unconfirmed", "superseded")
+    assert (attempt.case.verdicts, attempt.draft.sentences) == (["unconfirmed"], [])
 
 
 @pytest.mark.parametrize(
-    ("text", "question", "strict", "verdict"),
+    ("text", "question", "verdict"),
     [
-        ("No, it shows melanoma.", "Is it cancer?", False, "unconfirmed"),
-        ("Yes.", "Is it cancer?", False, "unconfirmed"),
-        ("No doubt it is melanoma.", "Is it cancer?", False, "supported"),
-        ("Yes, it shows melanoma.", "", False, "supported"),
-        ("Yes, it shows melanoma.", "Is it cancer?", True, "supported"),
+        ("No, it shows melanoma.", "Is it cancer?", "unconfirmed"),
+        ("Yes, it is not benign.", "Is it benign?", "unconfirmed"),
+        ("Yes.", "Is it cancer?", "unconfirmed"),
+        ("Yes, it shows melanoma.", "Is it cancer?", "supported"),
+        ("No doubt it is melanoma.", "Is it cancer?", "supported"),
+        ("No, it shows melanoma.", "", "supported"),
     ],
 )
-def test_a_yes_or_no_to_a_question_is_not_confirmed(text, question, strict, verdict):
-    found = review(Entailing(), text, ["1"], "Shows melanoma.", question=question, strict=strict)
+def test_a_yes_or_no_must_go_the_way_of_the_rest(text, question, verdict):
+    found = review(Entailing(), text, ["1"], "Shows melanoma.", question=question)
     assert (found.verdict, found.citations) == (verdict, ["1"])
+
+
+def test_pieces_of_several_notes_do_not_add_up():
+    notes = OLD + "Blood thinner for the clot.", NEW + "Cream for the rash."
+    found = review(Entailing("clot", "Cream"), "The cream is for the clot.", ["1", "2"], *notes)
+    assert (found.verdict, found.problem) == ("unconfirmed", "pieced_together")
+
+
+def test_each_statement_of_a_sentence_may_have_its_own_note():
+    notes = OLD + "Clot in the leg.", NEW + "Cream for the rash."
+    text = "You had a clot in the leg, and you use cream for the rash."
+    assert review(WordModel(), text.replace("use", "have"), ["1", "2"], *notes) == Review(
+        ["1", "2"], Verdict.SUPPORTED
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Drink plenty of water.", "The cough eased, so you can travel.", "Swimming is safe."],
+)
+def test_an_instruction_that_the_text_lacks_is_rejected(text):
+    found = review(WordModel(), text, ["1"], "The cough eased.")
+    assert (found.verdict, found.problem) == ("rejected", "instruction_not_stated")
 
 
 def test_the_model_reads_a_pressure_as_it_is_charted():
@@ -112,12 +140,12 @@ def test_the_model_reads_a_pressure_as_it_is_charted():
 
 def test_a_rejected_sentence_that_cites_nothing_is_not_dropped_unseen():
     _, _, case = checked(*2 * ["Is one. |1|\nIs false. |9|"])
-    assert case.method == "fallback"
+    assert (case.answer_text, case.warnings) == ("Is one.", ["text_dropped"])
 
 
 def test_evidence_is_quoted_once_for_two_rejected_sentences():
-    sentences, _, _ = checked(*2 * ["Is false. |2|\nIs wrong. |2|"])
-    assert sentences == [(LONG[1], ["2"], "replaced", "not_stated")]
+    sentences, _, _ = checked(*2 * ["Is one. |1|\nIs false. |2|\nIs wrong. |2|"])
+    assert sentences[1:] == [(LONG[1], ["2"], "replaced", "not_stated")]
 
 
 def test_an_answer_of_exactly_the_limit_is_not_rewritten():

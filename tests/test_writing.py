@@ -97,10 +97,11 @@ def test_any_answer_fits_and_cites_its_own_case(texts, lines, limit):
 class KeywordChecker:
     """A sentence is supported by the evidence whose first word it holds."""
 
-    strict = False
-
     def review(self, claims):
         return [self.verdict(claim) for claim in claims]
+
+    def judged(self, claims, reviews):
+        return reviews
 
     def verdict(self, claim):
         ids = [i for i, text in claim.evidence.items() if text.split()[0] in claim.text]
@@ -110,7 +111,9 @@ class KeywordChecker:
 
 
 def checked(*replies):
-    case, prompts = answer(LONG, *replies, profile="cluster", checker=KeywordChecker())
+    case, prompts = answer(
+        LONG, *replies, checker=KeywordChecker(), **{"answer.append_citations": False}
+    )
     assert case.appended_citations == []
     return [(s.text, s.citations, s.check, s.problem) for s in case.answer], prompts, case
 

@@ -5,8 +5,7 @@ from ehrqa.records import Case, Caveat
 
 
 def add_caveats(case: Case, sensitive: SensitiveTerms | None) -> None:
-    ids = {citation for sentence in case.answer for citation in sentence.citations}
-    cited = [sentence for sentence in case.sentences if sentence.id in ids]
+    cited = [sentence for sentence in case.sentences if sentence.id in case.cited]
     if case.asks and case.method != "written":  # A writer says for itself what it leaves open.
         quoted = {place for sentence in cited for place in sentence.answers}
         left_open = [ask for place, ask in enumerate(case.asks) if place not in quoted]

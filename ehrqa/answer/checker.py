@@ -4,25 +4,32 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ehrqa.answer.entailment import Entailment, Statement
+from ehrqa.answer.entailment import NOT_STATED, Entailment
 from ehrqa.answer.judging import Judge
 from ehrqa.answer.overlap import Overlap
-from ehrqa.answer.rules import Code, Doubt, Problem, mismatch, unseen
-from ehrqa.clinical.vocabulary import DEFAULT, Vocabulary
-from ehrqa.clinical.wording import note_date, undated
+from ehrqa.answer.rules import Code, Doubt, Problem, first_problem
+from ehrqa.clinical.clauses import is_instruction, statements, topic
+from ehrqa.clinical.language import is_foreign
+from ehrqa.clinical.vocabulary import DEFAULT, Vocabulary, spelled_out
+from ehrqa.clinical.wording import content_words, note_date, undated
 from ehrqa.config import CheckSettings
 from ehrqa.engines.protocol import PairModel
 from ehrqa.records import Verdict, one_line
 
 _TRIED_ALONE = 3  # Every try costs a model call, and is another chance to be fooled.
-_MOST_COMBINED = 3
+_INSTRUCTION_SHARE = 0.4  # of an instruction's words, below which the cited text lacks it
 _ALIGNED_SHARE = 0.15  # of an answer sentence's words, that a note sentence must add
-_YES_OR_NO = re.compile(r"\W*(?:yes|no|sí)\b[*_]*(?:[,.:;!]| ?[–—]| - |$)", re.I)
+_YES_OR_NO = re.compile(r"\W*(yes|no|sí)\b[*_]*(?:[,.:;!]| ?[–—]| - |$)", re.I)
+_DENIAL = re.compile(r"n't\b|\b(?:no|not|never|stop\w*|avoid|discontinu\w+|hold|negative)\b", re.I)
+_QUESTION = re.compile(r"[^.?!:]{1,300}\?")
 
 _UNCITED = Problem(Code.NO_CITATION, "It cites nothing, and none of the evidence supports it.")
 _MOVED = Problem(Code.WRONG_CITATION, "Other sentences than those it cites support it.")
 _OUTDATED = Doubt(Code.SUPERSEDED, "A later note that it cites says otherwise.")
 _UNCHECKED_ANSWER = Doubt(Code.NOT_STATED, "Its yes or no was not checked.")
+_PIECED = Doubt(Code.PIECED, "No one of the cited texts says this.")
+_OTHER_LANGUAGE = Doubt(Code.LANGUAGE, "The small model reads only English.")
+_INSTRUCTION = Problem(Code.INSTRUCTION, "The cited text gives no such instruction.")
 _JUDGED = Problem(Code.JUDGED, "It differs from the cited text, or says more than it does.")
 
 
@@ -51,113 +58,135 @@ class Checker:
         judge: Judge | None = None,
     ) -> None:
         self._entailment = Entailment(model, settings, vocabulary)
-        self.strict, self._vocabulary, self._judge = settings.strict, vocabulary, judge
+        self._vocabulary, self._judge = vocabulary, judge
 
     def review(self, claims: Sequence[Claim]) -> list[Review]:
+        """Each is read alone, as another's padding would change the last digits of its scores."""
         own = [_citing(claim, claim.citations) for claim in claims]
-        problems = self._problems(own)
-        supported = {index: own[index] for index, problem in enumerate(problems) if not problem}
+        return [self._with_answer_doubted(claim, self._review(claim)) for claim in own]
 
-        tries = [
-            (index, alternative)
-            for index, problem in enumerate(problems)
-            if problem
-            for alternative in _alternatives(own[index])
-            if self._may_move(own[index], problem, alternative)
-        ]
-        outcomes = self._problems([alternative for _, alternative in tries], only_support=True)
-        for (index, alternative), problem in zip(tries, outcomes, strict=True):
-            if not problem:
-                supported.setdefault(index, alternative)
-        supported |= self._pruned(supported)
-
-        reviews = []
-        for index, (claim, problem) in enumerate(zip(own, problems, strict=True)):
-            if index in supported or not problem:
-                reviews.append(_supported(supported[index].citations, claim))
-            elif isinstance(problem, Doubt) and not self.strict:
-                reviews.append(Review(claim.citations, Verdict.UNCONFIRMED, *problem))
-            else:
-                reviews.append(Review([], Verdict.REJECTED, *problem))
-        if self._judge:
-            reviews = _judged(own, reviews, self._judge)
-        return reviews if self.strict else list(map(_with_answer_doubted, own, reviews))
+    def judged(self, claims: Sequence[Claim], reviews: Sequence[Review]) -> list[Review] | None:
+        """The reviews after the judge's word on all that they did not reject. None if it fails."""
+        reviews = list(reviews)
+        places = [at for at, review in enumerate(reviews) if review.verdict is not Verdict.REJECTED]
+        if not (self._judge and places):
+            return reviews
+        cited = [_citing(claims[at], reviews[at].citations) for at in places]
+        if not (verdicts := self._judge.verdicts([(one.text, _texts(one)) for one in cited])):
+            return None
+        for at, claim, verdict in zip(places, cited, verdicts, strict=True):
+            if verdict is Verdict.REJECTED:
+                reviews[at] = Review([], verdict, *_JUDGED)
+            elif verdict is Verdict.SUPPORTED and reviews[at].verdict is not verdict:
+                reviews[at] = self._with_answer_doubted(claim, Review(claim.citations, verdict))
+        return reviews
 
     def align(self, texts: Sequence[str], evidence: Mapping[str, str]) -> list[list[str]]:
         """The note sentences behind each sentence of an answer. Partial support counts."""
         overlaps = [Overlap(text, evidence) for text in texts]
         chosen = [set(overlap.cover(least_share=_ALIGNED_SHARE)) for overlap in overlaps]
-        tries = [
-            (index, Claim(texts[index], [sentence_id], evidence))
-            for index, overlap in enumerate(overlaps)
-            for sentence_id in overlap.closest(_TRIED_ALONE)
-            if sentence_id not in chosen[index]
-        ]
-        outcomes = self._problems([claim for _, claim in tries], only_support=True)
-        for (index, claim), problem in zip(tries, outcomes, strict=True):
-            if not problem:
-                chosen[index].update(claim.citations)
+        for text, overlap, ids in zip(texts, overlaps, chosen, strict=True):
+            for id_ in set(overlap.closest(_TRIED_ALONE)) - ids:
+                ids.update([id_] if self._holds(Claim(text, [id_], evidence)) else [])
         return [[sentence_id for sentence_id in evidence if sentence_id in ids] for ids in chosen]
 
-    def _pruned(self, claims: dict[int, Claim]) -> dict[int, Claim]:
-        """Those that stay supported without the citations that add none of their words."""
-        fewer = {}
-        for index, claim in claims.items():
-            needed = Overlap(claim.text, _cited(claim)).cover()
-            if 0 < len(needed) < len(claim.citations):
-                fewer[index] = _citing(claim, needed)
-        problems = self._problems(list(fewer.values()), only_support=True)
-        return {i: fewer[i] for i, problem in zip(fewer, problems, strict=True) if not problem}
-
-    def _may_move(self, claim: Claim, problem: Problem, other: Claim) -> bool:
-        """Not away from text that says otherwise, as from a new dose to the old one."""
-        if self.strict or not _objects(problem):
-            return True
-        if is_older(_texts(other), _texts(claim)):
-            return False
-        both = _citing(claim, [*claim.citations, *other.citations])
-        return both != claim and not mismatch(
-            claim.text, _texts(both), claim.question, self._vocabulary
+    def _with_answer_doubted(self, claim: Claim, review: Review) -> Review:
+        """An opening yes or no must go the same way as the rest, and not against the question."""
+        opening = _YES_OR_NO.match(claim.text)
+        if not (opening and claim.question and review.verdict is Verdict.SUPPORTED):
+            return review
+        is_yes, questions = opening[1].lower() != "no", _QUESTION.findall(claim.question)
+        answers = (
+            self._entailment.answers(claim.text, one) for one in questions or [claim.question]
         )
+        is_denial = bool(_DENIAL.search(statements(claim.text[opening.end() :] or ".")[0]))
+        if opening.end() < len(claim.text) and is_yes != is_denial and (not is_yes) not in answers:
+            return review
+        return Review(review.citations, Verdict.UNCONFIRMED, *_UNCHECKED_ANSWER)
 
-    def _problems(
-        self, claims: Sequence[Claim], *, only_support: bool = False
-    ) -> list[Problem | None]:
-        """Read beside an older note that agrees, a later one that objects goes unnoticed."""
-        problems = self._read_together(claims, only_support=only_support)
-        later = [
-            (index, part)
-            for index, (claim, problem) in enumerate(zip(claims, problems, strict=True))
-            if not (self.strict or _rejects(problem) or (problem and only_support))
-            for part in _later_parts(claim)
-        ]
-        objections = self._read_together([part for _, part in later])
-        for (index, _), objection in zip(later, objections, strict=True):
-            if _objects(objection):  # Only a doubt, as the sentence may tell of the past.
-                problems[index] = _OUTDATED
-        return problems
+    def _review(self, claim: Claim) -> Review:
+        problem = self._problem(claim)
+        if sources := [] if self._by_rule(claim) else self._sources(claim, claim.citations):
+            if self._is_overruled(claim, sources):
+                return Review(claim.citations, Verdict.UNCONFIRMED, *_OUTDATED)
+            if _rejects(problem):  # Another of its citations may say otherwise.
+                return Review(claim.citations, Verdict.UNCONFIRMED, *problem)
+            return Review(sources, Verdict.SUPPORTED)
+        problem = problem or (_PIECED if len(claim.citations) > 1 else NOT_STATED)
+        closest = Overlap(claim.text, claim.evidence).closest(_TRIED_ALONE)
+        others = [id_ for id_ in closest if self._may_move(claim, problem, id_)]
+        sources = self._sources(claim, [*claim.citations, *others]) if others else []
+        if sources and not (
+            self._by_rule(_citing(claim, sources)) or self._is_overruled(claim, sources)
+        ):
+            return Review(sources, Verdict.SUPPORTED, *_MOVED)
+        if not _rejects(problem) and self._adds_instruction(claim):
+            problem = _INSTRUCTION
+        if _rejects(problem):
+            return Review([], Verdict.REJECTED, *problem)
+        return Review(claim.citations, Verdict.UNCONFIRMED, *problem)
 
-    def _read_together(
-        self, claims: Sequence[Claim], *, only_support: bool = False
-    ) -> list[Problem | None]:
-        """Judge each by its own citations: by rule where one decides, else by the model."""
-        problems: list[Problem | None] = [None] * len(claims)
-        undecided = {}
-        for index, claim in enumerate(claims):
-            if not (cited := _texts(claim)):
-                problems[index] = _UNCITED
-            elif not _quotes(claim.text, cited):
-                arguments = claim.text, cited, claim.question, self._vocabulary, self.strict
-                problems[index] = found = mismatch(*arguments) or unseen(*arguments)
-                # What a rule only doubts, the model may yet reject.
-                if not found or (type(found) is Doubt and not (only_support or self.strict)):
-                    # The question may confirm the writer's own citation, but never moves one.
-                    question = "" if only_support else claim.question
-                    undecided[index] = Statement(claim.text, cited, question)
-        objections = self._entailment.objections(list(undecided.values()))
-        for index, objection in zip(undecided, objections, strict=True):
-            problems[index] = objection if _rejects(objection) else problems[index] or objection
-        return problems
+    def _sources(self, claim: Claim, ids: list[str]) -> list[str]:
+        """For each statement in the sentence, a passage that makes it alone. Empty if one has none.
+
+        Pieces of several texts do not add up to a claim that none of them makes.
+        """
+        found: list[str] = []
+        for part in (replace(claim, text=text) for text in statements(claim.text)):
+            passages = (_citing(part, own) for own in _passages(_citing(part, ids)))
+            if not (source := next(filter(self._holds, passages), None)):
+                return []
+            found += source.citations
+        return _citing(claim, found).citations
+
+    def _is_overruled(self, claim: Claim, sources: list[str]) -> bool:
+        """Beside an older note that agrees, a later one that objects would go unnoticed."""
+        since = min(note_date(claim.evidence[id_]) for id_ in sources)
+        later = (
+            i for i in _related(claim) if i not in sources and note_date(claim.evidence[i]) > since
+        )
+        return any(_objects(self._problem(_citing(claim, [id_]))) for id_ in later)
+
+    def _may_move(self, claim: Claim, problem: Problem, id_: str) -> bool:
+        """Not away from text that says otherwise, as from a new dose to the old one."""
+        if id_ in claim.citations or not _objects(problem):
+            return id_ not in claim.citations
+        related = _texts(_citing(claim, _related(claim)))
+        both = _citing(claim, [*claim.citations, id_])
+        conflicts = is_older([claim.evidence[id_]], related) or _rejects(self._by_rule(both))
+        return not (related and conflicts)
+
+    def _adds_instruction(self, claim: Claim) -> bool:
+        """One that is mostly in other words than the cited text, and does not follow from it."""
+        known = topic(spelled_out(" ".join(_texts(claim)), self._vocabulary).lower())
+        for part in filter(is_instruction, statements(claim.text)):
+            words = topic(spelled_out(part, self._vocabulary).lower())
+            is_new = len(words & known) < _INSTRUCTION_SHARE * len(words)
+            if is_new and self._by_model(replace(claim, text=part)):
+                return True
+        return False
+
+    def _holds(self, claim: Claim) -> bool:
+        return not (self._by_rule(claim) or self._by_model(claim))
+
+    def _problem(self, claim: Claim) -> Problem | None:
+        """By its citations together. What a rule only doubts, the model may yet reject."""
+        if _rejects(by_rule := self._by_rule(claim)):
+            return by_rule
+        by_model = self._by_model(claim)
+        return by_model if _rejects(by_model) else by_rule or by_model
+
+    def _by_rule(self, claim: Claim) -> Problem | None:
+        if not claim.citations:
+            return _UNCITED
+        return first_problem(claim.text, _texts(claim), claim.question, self._vocabulary)
+
+    def _by_model(self, claim: Claim) -> Problem | None:
+        if _quotes(claim.text, _texts(claim)):
+            return None
+        if is_foreign(claim.text):
+            return _OTHER_LANGUAGE
+        return self._entailment.objection(claim.text, _texts(claim))
 
 
 def _rejects(problem: Problem | None) -> bool:
@@ -174,31 +203,6 @@ def is_older(texts: Iterable[str], others: Iterable[str]) -> bool:
     return min(map(note_date, texts), default="") < max(map(note_date, others), default="")
 
 
-def _supported(citations: list[str], claim: Claim) -> Review:
-    # Dropping a citation that only misled the model moves nothing.
-    if set(citations) <= set(claim.citations):
-        return Review(citations, Verdict.SUPPORTED)
-    return Review(citations, Verdict.SUPPORTED, *_MOVED)
-
-
-def _judged(claims: Sequence[Claim], reviews: list[Review], judge: Judge) -> list[Review]:
-    doubted = [i for i, review in enumerate(reviews) if review.verdict is Verdict.UNCONFIRMED]
-    verdicts = judge.verdicts([(claims[i].text, _texts(claims[i])) for i in doubted])
-    for index, verdict in zip(doubted, verdicts, strict=True):
-        if verdict is Verdict.SUPPORTED:
-            reviews[index] = Review(claims[index].citations, verdict)
-        elif verdict is Verdict.REJECTED:
-            reviews[index] = Review([], verdict, *_JUDGED)
-    return reviews
-
-
-def _with_answer_doubted(claim: Claim, review: Review) -> Review:
-    """Neither model compares an opening yes or no with what was asked."""
-    if review.verdict is Verdict.SUPPORTED and claim.question and _YES_OR_NO.match(claim.text):
-        return Review(review.citations, Verdict.UNCONFIRMED, *_UNCHECKED_ANSWER)
-    return review
-
-
 def _citing(claim: Claim, ids: Iterable[str]) -> Claim:
     """The same claim with these citations: in note order, once each, and only those that exist."""
     wanted = set(ids)
@@ -213,27 +217,22 @@ def _texts(claim: Claim) -> list[str]:
     return list(_cited(claim).values())
 
 
-def _later_parts(claim: Claim) -> list[Claim]:
-    """The claim with each day's citations alone, but for the first day's."""
-    return [
-        _citing(claim, (id_ for id_, text in _cited(claim).items() if note_date(text) == date))
-        for date in sorted(set(map(note_date, _texts(claim))) - {""})[1:]
+def _related(claim: Claim) -> list[str]:
+    """A small model often adds a citation on another subject, which objects to nothing."""
+    subject = {word for word in content_words(claim.text) if not word[0].isdigit()}
+    return [id_ for id_, text in _cited(claim).items() if content_words(text) & subject]
+
+
+def _passages(claim: Claim) -> list[list[str]]:
+    """Each cited sentence that shares a word with it, and then those of each day together."""
+    cited = _cited(claim)
+    sharing = Overlap(claim.text, cited).closest(len(cited))
+    days = [
+        [i for i in cited if note_date(cited[i]) == day] for day in map(note_date, _texts(claim))
     ]
+    return list(map(list, dict.fromkeys(map(tuple, [*([id_] for id_ in sharing), *days]))))
 
 
 def _quotes(text: str, cited: list[str]) -> bool:
     quotes = {form(sentence) for sentence in cited for form in (one_line, undated)}
     return one_line(text) in quotes | {" ".join(map(undated, cited))}
-
-
-def _alternatives(claim: Claim) -> list[Claim]:
-    """Other citations worth trying, the likeliest and the fewest first."""
-    overlap = Overlap(claim.text, claim.evidence)
-    cover = overlap.cover()[:_MOST_COMBINED]
-    options = [
-        *([id_] for id_ in overlap.closest(_TRIED_ALONE)),
-        *(cover[:count] for count in range(2, len(cover) + 1)),
-        [*claim.citations, *overlap.cover(given=claim.citations)[:1]],
-    ]
-    distinct = {tuple((other := _citing(claim, ids)).citations): other for ids in options}
-    return [other for other in distinct.values() if other.citations != claim.citations]

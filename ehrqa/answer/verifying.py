@@ -1,29 +1,18 @@
-"""Check each written sentence, rewrite once, and quote the evidence for what is still rejected."""
+"""Check each written sentence, rewrite once, ask the judge, and keep only what may stand."""
 
-from collections.abc import Callable, Container, Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Callable, Sequence
 
 from ehrqa.answer.checker import Checker, Claim, Review, is_older
+from ehrqa.answer.prompts import Attempt
 from ehrqa.answer.quoting import length, quote
-from ehrqa.answer.signals import Signals
-from ehrqa.prompting import Prompt, render
-from ehrqa.records import AnswerSentence, Case, Verdict
+from ehrqa.clinical.language import is_foreign, language_of
+from ehrqa.clinical.vocabulary import drug_names
+from ehrqa.prompting import render
+from ehrqa.records import AnswerSentence, Caveat, Verdict
 
-OVER_LIMIT = "over_limit"
-
-
-@dataclass
-class Attempt:
-    """An answer while it is being written."""
-
-    case: Case
-    evidence: dict[str, str]
-    prompt: Prompt
-    sentences: list[AnswerSentence] = field(default_factory=list)
-    reviews: dict[str, Review] = field(default_factory=dict)  # by sentence text
-    problem: str | None = None  # what made the first draft need a rewrite
-    signals: Signals | None = None  # for a reply to a patient
-    lost_cited_text: bool = False
+OVER_LIMIT, WRONG_LANGUAGE = "over_limit", "wrong_language"
+_ONE_QUESTION = re.compile(r"[^.!?;:\d]{5,200}[?？]")
 
 
 def verify(
@@ -33,81 +22,112 @@ def verify(
     template: str,
     limit: int,
 ) -> None:
-    """Leave each attempt with sentences that are not rejected and that fit, or none."""
-    _review(attempts, checker)
-    first_drafts = [{s.text: s.citations for s in attempt.sentences} for attempt in attempts]
-    faulty = [attempt for attempt in attempts if _ask_for_rewrite(attempt, template, limit)]
-    if faulty:
-        write(faulty)
-        if not checker.strict:
-            for attempt, first_draft in zip(attempts, first_drafts, strict=True):
-                _forget_recited(attempt, first_draft)
-        _review(faulty, checker)
-    for attempt, first_draft in zip(attempts, first_drafts, strict=True):
-        settled = _settle(attempt, first_draft)
-        attempt.sentences = settled if length(settled) <= limit else []
+    """The judge comes last, so that a message takes at most three requests here."""
+    for attempt in attempts:
+        first = {sentence.text: sentence.citations for sentence in attempt.draft.sentences}
+        reviews = checker.review(_claims(attempt))
+        if problems := _problems(attempt, reviews, limit):
+            request, listed = "".join(attempt.prompt), "\n".join(f"- {p}" for p in problems)
+            attempt.prompt = render(template, request=request, draft=attempt.text, problems=listed)
+            attempt.doubted = _cited_by_rejected(attempt, reviews)
+            write([attempt])
+            _keep_later_citations(attempt, first)
+            reviews = checker.review(_claims(attempt))
+        if (judged := checker.judged(_claims(attempt), reviews)) is None:
+            attempt.case.warn(Caveat.NOT_JUDGED)
+        _settle(attempt, judged or reviews, first, limit)
 
 
-def _forget_recited(attempt: Attempt, first_draft: dict[str, list[str]]) -> None:
-    """A sentence with other citations is a new claim, though its words are the same."""
-    for sentence in attempt.sentences:
-        first = first_draft.get(sentence.text, sentence.citations)
-        if set(first) != set(sentence.citations):
-            del attempt.reviews[sentence.text], first_draft[sentence.text]
-            # The writer may no more escape a later note than the checker may.
-            texts = attempt.evidence
-            if is_older((texts[i] for i in sentence.citations), (texts[i] for i in first)):
-                sentence.citations = list(dict.fromkeys([*sentence.citations, *first]))
+def is_in_wrong_language(attempt: Attempt) -> bool:
+    texts = " ".join(s.text for s in attempt.draft.sentences), attempt.case.narrative
+    languages = set(map(language_of, texts))
+    return attempt.is_reply and "english" in languages and any(map(is_foreign, texts))
 
 
-def _review(attempts: Sequence[Attempt], checker: Checker) -> None:
-    new = [(a, s) for a in attempts for s in a.sentences if s.text not in a.reviews]
-    reviews = checker.review(
-        [Claim(s.text, s.citations, a.evidence, a.case.narrative or a.case.asked) for a, s in new]
-    )
-    for (attempt, sentence), review in zip(new, reviews, strict=True):
-        attempt.reviews[sentence.text] = review
+def is_fit_to_ask(attempt: Attempt) -> bool:
+    """Nothing is cited for a question back, so it may bring no number and no drug of its own."""
+    question = attempt.draft.question_back
+    cited = (attempt.evidence[id_] for id_ in attempt.case.cited & attempt.evidence.keys())
+    known = drug_names(" ".join([attempt.case.narrative, *cited]))
+    return bool(_ONE_QUESTION.fullmatch(question)) and drug_names(question) <= known
 
 
-def _ask_for_rewrite(attempt: Attempt, template: str, limit: int) -> bool:
-    problems = []
-    for sentence in attempt.sentences:
-        review = attempt.reviews[sentence.text]
-        if review.verdict is Verdict.REJECTED:
-            problems.append(f'- "{sentence.text}" {review.explanation}')
-            attempt.problem = attempt.problem or review.problem
-    if (words := length(attempt.sentences)) > limit:
-        problems.append(f"- It has {words} words, and the limit is {limit}.")
-        attempt.problem = attempt.problem or OVER_LIMIT
-    if problems:
-        attempt.prompt = render(
-            template,
-            request="".join(attempt.prompt),
-            draft="\n".join(f"{s.text} |{','.join(s.citations)}|" for s in attempt.sentences),
-            problems="\n".join(problems),
-        )
-    return bool(problems)
+def _claims(attempt: Attempt) -> list[Claim]:
+    question = attempt.case.narrative or attempt.case.asked
+    return [Claim(s.text, s.citations, attempt.evidence, question) for s in attempt.draft.sentences]
 
 
-def _settle(attempt: Attempt, first_draft: Container[str]) -> list[AnswerSentence]:
-    settled: list[AnswerSentence] = []
-    for sentence in attempt.sentences:
-        review = attempt.reviews[sentence.text]
-        if review.verdict is not Verdict.REJECTED:
-            sentence.citations = review.citations
-            if review.verdict is Verdict.UNCONFIRMED:
-                sentence.mark("unconfirmed", review.problem)
-            elif sentence.text in first_draft:
-                sentence.mark("moved" if review.problem else "supported", review.problem)
-            else:
-                sentence.mark("rewritten", attempt.problem)
-            settled.append(sentence)
-            continue
-        if not sentence.citations:  # Nothing to quote in its place, and the loss must show.
-            return []
-        cited = [s for s in attempt.case.evidence if s.id in sentence.citations]
-        for quotation in quote(attempt.case, cited):
-            if all(quotation.full_text != earlier.full_text for earlier in settled):
-                quotation.mark("replaced", review.problem)
-                settled.append(quotation)
-    return settled
+def _problems(attempt: Attempt, reviews: list[Review], limit: int) -> list[str]:
+    found = [
+        (review.problem, f'"{sentence.text}" {review.explanation}')
+        for sentence, review in zip(attempt.draft.sentences, reviews, strict=True)
+        if review.verdict is Verdict.REJECTED
+    ]
+    if (words := length(attempt.draft.sentences)) > limit:
+        found.append((OVER_LIMIT, f"It has {words} words, and the limit is {limit}."))
+    if is_in_wrong_language(attempt):
+        found.append((WRONG_LANGUAGE, "It is not in the language of the message."))
+    attempt.problem = found[0][0] if found else None
+    return [explanation for _, explanation in found]
+
+
+def _cited_by_rejected(attempt: Attempt, reviews: list[Review]) -> set[str]:
+    pairs = zip(attempt.draft.sentences, reviews, strict=True)
+    return {i for s, review in pairs if review.verdict is Verdict.REJECTED for i in s.citations}
+
+
+def _keep_later_citations(attempt: Attempt, first: dict[str, list[str]]) -> None:
+    """The writer may no more escape a later note than the checker may."""
+    texts = attempt.evidence
+    for sentence in attempt.draft.sentences:
+        before = first.get(sentence.text, [])
+        if is_older((texts[i] for i in sentence.citations), (texts[i] for i in before)):
+            sentence.citations = list(dict.fromkeys([*sentence.citations, *before]))
+
+
+def _settle(
+    attempt: Attempt, reviews: list[Review], first: dict[str, list[str]], limit: int
+) -> None:
+    case, written = attempt.case, attempt.draft.sentences
+    case.verdicts = [review.verdict for review in reviews]
+    attempt.doubted |= _cited_by_rejected(attempt, reviews)
+    # The small model cannot support a sentence in another language, however right it is.
+    is_translated = is_foreign(case.narrative) and not is_in_wrong_language(attempt)
+    enough = {Verdict.SUPPORTED, Verdict.UNCONFIRMED} if is_translated else {Verdict.SUPPORTED}
+    if enough.isdisjoint(case.verdicts):
+        attempt.problem = attempt.problem or next((review.problem for review in reviews), None)
+        attempt.doubted |= {id_ for sentence in written for id_ in sentence.citations}
+        attempt.draft.sentences = []
+        if written and attempt.is_reply:
+            case.warn(Caveat.UNSUPPORTED_DRAFT)
+        return
+    kept = [s for s, r in zip(written, reviews, strict=True) if r.verdict is not Verdict.REJECTED]
+    for sentence, review in zip(written, reviews, strict=True):
+        if review.verdict is Verdict.UNCONFIRMED:
+            sentence.mark("unconfirmed", review.problem)
+        elif sentence.text in first:
+            sentence.mark("moved" if review.problem else "supported", review.problem)
+        else:
+            sentence.mark("rewritten", attempt.problem)
+        sentence.citations = review.citations or sentence.citations
+    attempt.draft.sentences = kept
+    if len(kept) < len(written):
+        case.warn(Caveat.TEXT_DROPPED)
+    if not attempt.is_reply:  # Shorthand cannot go to a patient, but a clinician reads it.
+        attempt.draft.sentences += _quoted(attempt, written, reviews, limit - length(kept))
+
+
+def _quoted(
+    attempt: Attempt, written: list[AnswerSentence], reviews: list[Review], room: int
+) -> list[AnswerSentence]:
+    """What the rejected sentences cited, if it fits."""
+    problems = {
+        id_: review.problem
+        for sentence, review in zip(written, reviews, strict=True)
+        if review.verdict is Verdict.REJECTED
+        for id_ in sentence.citations
+    }
+    quotations = quote(attempt.case, (s for s in attempt.case.evidence if s.id in problems))
+    for quotation in quotations:
+        quotation.mark("replaced", problems[quotation.citations[0]])
+    return quotations if length(quotations) <= room else []

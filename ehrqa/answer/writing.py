@@ -4,32 +4,23 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ehrqa.answer.checker import Checker
-from ehrqa.answer.quoting import best_first, fits, length, quote_best
-from ehrqa.answer.replying import apply_signals, read_reply, reply_prompt, withholds
-from ehrqa.answer.signals import Signals
-from ehrqa.answer.verifying import Attempt, verify
+from ehrqa.answer.drafts import read_fields, read_pipes
+from ehrqa.answer.prompts import Attempt, first_attempt, is_reply, questions_of
+from ehrqa.answer.quoting import fits, length, quote_best
+from ehrqa.answer.verifying import is_fit_to_ask, is_in_wrong_language, verify
 from ehrqa.config import Settings
 from ehrqa.engines.protocol import Engine, Request
 from ehrqa.hashing import seed_for
-from ehrqa.prompting import Prompt, render
-from ehrqa.records import AnswerSentence, Case, Caveat, Sentence, one_line
-
-
-def is_reply(case: Case, settings: Settings) -> bool:
-    """Whether the writer addresses the message's sender."""
-    return settings.answer.voice == "patient" and bool(case.narrative)
+from ehrqa.reasons import Reason
+from ehrqa.records import AnswerSentence, Case, Caveat, Route
 
 
 def needs_writer(case: Case, settings: Settings) -> bool:
     """Quoted shorthand is no reply to a patient, so that is written however short it is."""
     if not (settings.has_writer and case.wants_draft and case.evidence):
         return False
-    return is_reply(case, settings) or not fits(case, settings.answer.word_limit)
-
-
-def evidence_texts(sentences: Sequence[Sentence]) -> dict[str, str]:
-    """Sentences by id, as the writer and the checker see them."""
-    return {s.id: f"({s.date}) {s.headed_line}" if s.date else s.headed_line for s in sentences}
+    must_write = settings.writer_selects or is_reply(case, settings.answer)
+    return must_write or not fits(case, settings.answer.word_limit)
 
 
 @dataclass(frozen=True)
@@ -40,87 +31,97 @@ class Writer:
     checker: Checker | None = None
 
     def answer(self, cases: Sequence[Case]) -> None:
-        long_cases = []
+        to_write = []
         for case in cases:
             if needs_writer(case, self.settings):
-                long_cases.append(case)
+                to_write.append(case)
             elif case.evidence:
                 quote_best(case, self.settings.answer.word_limit)
-        if long_cases:
-            self.summarise(long_cases)
+        if to_write:
+            self.summarise(to_write)
         for case in cases:
             if case.answer and self.settings.answer.append_citations:
-                cited = {i for sentence in case.answer for i in sentence.citations}
-                case.appended_citations = [s.id for s in case.evidence if s.id not in cited]
+                case.appended_citations = [s.id for s in case.evidence if s.id not in case.cited]
 
     def summarise(self, cases: Sequence[Case]) -> None:
-        limit = self.settings.answer.word_limit
-        attempts = [self.first_attempt(case) for case in cases]
+        attempts = [first_attempt(case, self.settings.answer, self.templates) for case in cases]
         self._write(attempts)
         if self.checker:
-            usable = [
-                attempt for attempt in attempts if attempt.sentences and not withholds(attempt)
-            ]
-            verify(usable, self.checker, self._write, self.templates["revise"], limit)
+            written = [attempt for attempt in attempts if attempt.draft.sentences]
+            limit = self.settings.answer.word_limit
+            verify(written, self.checker, self._write, self.templates["revise"], limit)
         for attempt in attempts:
-            if not (attempt.case.failure or withholds(attempt)):
-                _store(attempt, limit)
-            apply_signals(attempt)
+            if not attempt.case.failure:
+                self._store(attempt)
 
-    def first_attempt(self, case: Case) -> Attempt:
-        best = {
-            s.id for s in best_first(case.evidence)[: self.settings.answer.max_evidence or None]
-        }
-        evidence = evidence_texts([s for s in case.evidence if s.id in best])
-        if is_reply(case, self.settings):
-            prompt = reply_prompt(
-                self.templates["reply"], case, evidence, self.settings.answer.word_limit
-            )
-            return Attempt(case, evidence, prompt, signals=Signals())
-        prompt = render(
-            self.templates["write"],
-            word_limit=str(self.settings.answer.word_limit),
-            question=one_line(case.asked),
-            narrative=one_line(case.narrative),
-            # The note's own pipes would read as citations.
-            evidence="\n".join(f"{text.replace('|', '/')} |{i}|" for i, text in evidence.items()),
-        )
-        return Attempt(case, evidence, prompt)
-
-    def request(self, case: Case, prompt: Prompt) -> Request:
+    def request(self, attempt: Attempt) -> Request:
         return Request(
-            prompt,
-            seed=seed_for(self.settings.seed, case.case_id, "answer"),
+            attempt.prompt,
+            seed=seed_for(self.settings.seed, attempt.case.case_id, "answer"),
             temperature=self.settings.answer.temperature,
             max_tokens=self.settings.answer.max_tokens,
+            schema=attempt.schema,
         )
 
     def _write(self, attempts: Sequence[Attempt]) -> None:
-        """Fill in each attempt's sentences. A rewrite that fails leaves the first draft."""
+        """Fill in each attempt's draft. A rewrite that fails leaves the first."""
         assert self.engine
-        replies = self.engine.complete([self.request(a.case, a.prompt) for a in attempts])
+        replies = self.engine.complete(list(map(self.request, attempts)))
         for attempt, reply in zip(attempts, replies, strict=True):
-            if reply.failure and not attempt.sentences:
-                attempt.case.failure = reply.failure
-            draft = read_reply(reply, attempt)
-            attempt.case.dropped_citations += draft.dropped_ids
-            attempt.lost_cited_text |= draft.lost_cited_text
-            attempt.sentences = draft.sentences or attempt.sentences
+            case, is_first = attempt.case, not attempt.text
+            draft = (read_fields if attempt.schema else read_pipes)(reply, attempt.evidence)
+            if reply.failure or not draft:
+                case.failure = (reply.failure or Reason.UNUSABLE_REPLY) if is_first else None
+                continue
+            if attempt.is_reply and draft.is_urgent:
+                case.route, case.urgent_words, draft.sentences = Route.URGENT, case.narrative, []
+            if attempt.schema or draft.sentences or is_first:
+                attempt.text, attempt.draft = reply.text, draft
+            case.dropped_citations += draft.dropped_ids
+
+    def _store(self, attempt: Attempt) -> None:
+        case, draft, limit = attempt.case, attempt.draft, self.settings.answer.word_limit
+        cited = [sentence for sentence in draft.sentences if sentence.citations]
+        case.answer = list(cited)
+        while length(case.answer) > limit:
+            case.answer.pop()
+        case.shortened = len(case.answer) < len(cited)
+        case.method = "written" if case.answer else None
+        if attempt.schema and len(case.answer) < len(draft.sentences):
+            case.warn(Caveat.TEXT_DROPPED if case.answer else Caveat.UNSUPPORTED_DRAFT)
+        if self.settings.writer_selects:
+            for sentence in case.evidence:
+                sentence.selected = sentence.id in case.cited or sentence.id in attempt.doubted
+                sentence.label = "essential" if sentence.selected else "not-relevant"
+        if attempt.is_reply:
+            _finish_reply(attempt, limit)
+        elif case.evidence and not case.answer:
+            _fall_back(attempt, limit)
 
 
-def _store(attempt: Attempt, limit: int) -> None:
-    case = attempt.case
-    cited = [sentence for sentence in attempt.sentences if sentence.citations]
-    kept: list[AnswerSentence] = list(cited)
-    while length(kept) > limit:
-        kept.pop()
-    if kept:
-        case.answer, case.method, case.shortened = kept, "written", len(kept) < len(cited)
-        if attempt.lost_cited_text:
-            case.warn(Caveat.TEXT_DROPPED)
+def _finish_reply(attempt: Attempt, limit: int) -> None:
+    case, draft = attempt.case, attempt.draft
+    if draft.by_proxy:
+        case.warn(Caveat.PROXY)
+    if not case.wants_draft:
         return
+    questions = enumerate(questions_of(case), 1)
+    case.unanswered = [ask for n, ask in questions if n in draft.open_questions or not case.answer]
+    if case.answer and is_in_wrong_language(attempt):
+        case.warn(Caveat.WRONG_LANGUAGE)
+    if is_fit_to_ask(attempt):
+        case.question_back = draft.question_back
+        question = AnswerSentence(text=draft.question_back, citations=[], check="question")
+        if case.answer and length([*case.answer, question]) <= limit:
+            case.answer.append(question)
+
+
+def _fall_back(attempt: Attempt, limit: int) -> None:
+    """A clinician can read the evidence in place of a summary."""
+    case = attempt.case
     quote_best(case, limit)
     case.method = "fallback"
+    case.warnings = [one for one in case.warnings if one is not Caveat.UNSUPPORTED_DRAFT]
     if attempt.problem:
         for sentence in case.answer:
             is_quoted = sentence.check == "verbatim"  # and not the notice that nothing fits

@@ -21,6 +21,7 @@ _MODULES = {
     "export": "results",
     "report": "report",
     "forget": "forget",
+    "evaluate": "evaluate",
     "check": "check",
     "score": "score",
     "calibrate": "calibrate",

@@ -2,10 +2,11 @@
 
 import json
 import sys
+from typing import Any
 
 import click
 
-from ehrqa.cli.running import profile_option, set_option
+from ehrqa.cli.running import profile_options, settings_of
 from ehrqa.errors import InputError, RunError
 
 
@@ -16,17 +17,15 @@ from ehrqa.errors import InputError, RunError
     "--patient", metavar="ID", help="Whose notes to read, if PATH holds several people's."
 )
 @click.option("--asked-at", metavar="TIME", help="Notes that were filed later are not read.")
-@profile_option
-@set_option
+@profile_options
 @click.option("--json", "as_json", is_flag=True, help="Print the row of the jsonl export.")
 def ask(
     message: str,
     notes: str,
     patient: str | None,
     asked_at: str | None,
-    profile: str,
-    assignments: tuple[str, ...],
     as_json: bool,
+    **chosen: Any,
 ) -> None:
     """Draft a reply to one message, without Ray and without writing a file.
 
@@ -36,9 +35,8 @@ def ask(
     from ehrqa.asking.desk import Desk
     from ehrqa.cli.drafts import print_draft
     from ehrqa.inputs.limits import MAX_QUESTION_CHARS
-    from ehrqa.profiles import load_settings, parse_overrides
 
-    settings = load_settings(profile, parse_overrides(assignments))
+    settings = settings_of(**chosen)
     if message == "-":
         try:
             message = sys.stdin.read(MAX_QUESTION_CHARS + 1)

@@ -2,27 +2,26 @@
 
 import json
 from dataclasses import asdict
+from typing import Any
 
 import click
 
-from ehrqa.cli.running import profile_option, set_option
+from ehrqa.cli.running import profile_options, settings_of
 from ehrqa.errors import RunError
 
 
 @click.command()
-@profile_option
-@set_option
+@profile_options
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-def doctor(profile: str, assignments: tuple[str, ...], as_json: bool) -> None:
+def doctor(as_json: bool, **chosen: Any) -> None:
     """Check that a profile's models will run here, or on the cluster that this job is on.
 
     It needs no input. If all else passes, it loads each model and tries it on invented cases.
     """
     from ehrqa.pipeline.doctor import examine
-    from ehrqa.profiles import load_settings, parse_overrides
 
     findings = []
-    for finding in examine(load_settings(profile, parse_overrides(assignments))):
+    for finding in examine(settings_of(**chosen)):
         findings.append(finding)
         if not as_json:
             name = f"{finding.subject} {finding.check}"

@@ -3,26 +3,46 @@
 import tempfile
 import textwrap
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from ehrqa import api
 from ehrqa.errors import RunError
 
+if TYPE_CHECKING:
+    from ehrqa.config import Settings
+
+Command = Callable[..., None]
+
 set_option = click.option(
     "--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Change a setting; repeatable."
 )
-profile_option = click.option(
+_server_option = click.option(
+    "--server", metavar="URL", help="An OpenAI-compatible server. Patient text is sent there."
+)
+_model_option = click.option("--model", metavar="NAME", help="The model's name on that server.")
+_profile_option = click.option(
     "--profile",
-    default="laptop",
     metavar="NAME|FILE.toml",
-    help="laptop (the default), paper, cluster, smoke or a file.",
+    help="laptop (the default), server (with --server), cluster, paper, smoke or a file.",
 )
 
 
-def _run_options(*, needs_out: bool) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    options = [
+def profile_options(command: Command) -> Command:
+    return _profile_option(_server_option(_model_option(set_option(command))))
+
+
+def settings_of(
+    profile: str | None, server: str | None, model: str | None, assignments: tuple[str, ...]
+) -> "Settings":
+    from ehrqa.profiles import load_settings, parse_overrides
+
+    return load_settings(profile, parse_overrides(assignments), server, model)
+
+
+def _run_options(*, needs_out: bool) -> Callable[[Command], Command]:
+    options: list[Callable[[Command], Command]] = [
         click.argument("source", metavar="INPUT"),
         click.option(
             "--out",
@@ -31,8 +51,7 @@ def _run_options(*, needs_out: bool) -> Callable[[Callable[..., None]], Callable
             help="The run folder: a path, s3:// or gs://.",
         ),
         click.option("--notes", metavar="PATH", help="Notes for a table of questions."),
-        profile_option,
-        set_option,
+        profile_options,
         click.option(
             "--sample", type=click.IntRange(1), metavar="N", help="Pilot on N seeded cases."
         ),
@@ -45,7 +64,7 @@ def _run_options(*, needs_out: bool) -> Callable[[Callable[..., None]], Callable
         ),
     ]
 
-    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+    def decorate(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
         return command
@@ -76,36 +95,37 @@ def run(source: str, out: str, assignments: tuple[str, ...], **options: Any) -> 
 def plan(
     source: str,
     notes: str | None,
-    profile: str,
-    assignments: tuple[str, ...],
     sample: int | None,
     rates: str | None,
     out: str | None,
     skip: tuple[str, ...],
-    **_: Any,
+    retry_failed: bool,
+    **chosen: Any,
 ) -> None:
     """Check input and settings, and size the run, without a model."""
     from ehrqa.pipeline.plan import describe_plan
     from ehrqa.pipeline.progress import warn
-    from ehrqa.profiles import load_settings, parse_overrides
     from ehrqa.runs.folder import RunFolder
     from ehrqa.runs.history import recall
 
-    settings = load_settings(profile, parse_overrides(assignments))
+    settings = settings_of(**chosen)
     history = recall(RunFolder(out) if out and skip else None, skip, settings, warn)
     click.echo(describe_plan(source, notes, settings, sample, rates, history))
 
 
 @click.command()
 @click.option("--out", metavar="RUN", help="Keep the run folder here.")
-def demo(out: str | None) -> None:
-    """Draft replies to a small invented inbox on this machine, and print them."""
+@profile_options
+def demo(out: str | None, assignments: tuple[str, ...], **chosen: Any) -> None:
+    """Work a small invented inbox, and print the drafts."""
     from ehrqa.cli.drafts import print_draft
+    from ehrqa.profiles import parse_overrides
     from ehrqa.storage import shipped
 
     inbox = shipped("prompts/demo/inbox")
     with tempfile.TemporaryDirectory() as scratch:
-        finished = api.run(inbox / "messages.csv", out or scratch, notes=inbox / "notes.csv")
+        chosen |= {"notes": inbox / "notes.csv", "settings": parse_overrides(assignments)}
+        finished = api.run(inbox / "messages.csv", out or scratch, **chosen)
         rows = finished.to_arrow().to_pylist()
     for row in sorted(rows, key=lambda row: (row["route"] != "urgent", row["case_id"])):
         click.secho(f"\n{textwrap.fill(row['question'], 96)}", bold=True)

@@ -29,6 +29,24 @@ _EMPTY = frozenset(
     thing things this those to today too us very was we went were what who will with would yes yet
     you your revealed found noted seen demonstrated""".split()  # noqa: SIM905
 )
+_ORDER = (
+    r"(?:please|do not|don't|never|be sure|make sure|remember|try|keep|take|stop|start|avoid|call"
+    r"|contact|continue|use|apply|drink|eat|go|see|seek|schedule|check|monitor|consult|follow|rest"
+    r"|ask|watch|limit|hold|resume|increase|reduce|come|return|stay|wear|give|get|let|discuss)\b"
+)
+_INSTRUCTS = re.compile(
+    rf"^(?:(?:yes|no|also|then|however|if [^,]{{1,80}}), )?{_ORDER}"
+    r"|\b(?:you|he|she) (?:should|must|needs? to|can|may)\b(?! (?:have|be|feel|notice)\b)"
+    r"|(?:\bis|'s|\bare) (?:safe|ok|okay|fine|important|best|recommended|advised|advisable)\b"
+    r"|\bwe (?:recommend|advise|suggest)\b",
+    re.I,
+)
+# Only where a new subject or order follows, so that a list stays whole.
+_NEW_STATEMENT = re.compile(
+    r"; |,? (?:and|but|so),? "
+    rf"(?=(?:you|your|he|his|she|her|it|its|we|they|there|this|no)\b|{_ORDER})"
+    r"|, (?:and|but|so) (?=the )|(?<=[a-z]{3}[.!?]) (?=[A-Z])"
+)
 # A note's word and a patient's, where spelling out shorthand has not already joined them.
 _SAME = [
     (re.compile(rf"\b(?:{pattern})\b"), word)
@@ -71,6 +89,16 @@ def clauses(text: str) -> list[Clause]:
             start, joint = gap.end(), gap[0].split()[-1] if gap["listing"] and part else ""
             supposed = bool(gap["supposing"]) or (supposed and gap[0] in ("and", "or"))
     return found
+
+
+def statements(sentence: str) -> list[str]:
+    """The parts of a sentence that each say something by themselves."""
+    return [f"{part.rstrip('.')}." for part in _NEW_STATEMENT.split(sentence) if part.strip()]
+
+
+def is_instruction(statement: str) -> bool:
+    """An order, advice or leave to do something."""
+    return bool(_INSTRUCTS.search(statement))
 
 
 @lru_cache(maxsize=4096)

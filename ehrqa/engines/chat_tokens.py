@@ -6,9 +6,11 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
+from ehrqa.engines.protocol import NO_DATE
 from ehrqa.errors import InputError
 from ehrqa.prompting import Prompt
 
+_TOKENISING = threading.Lock()  # Fast tokenizers are not thread-safe.
 _SLOT = "\ue001"
 _OVERLAP = 48  # characters tokenised again, so that a part starts as it does in the whole
 _PROBE = ("Label it.\n\nQuestion:", " Why 5 mg?\nSentence:", " Café.\nLabel:")
@@ -24,9 +26,15 @@ def defuse(text: str, control_tokens: re.Pattern[str]) -> str:
 class ChatTokens:
     """Tokenises each shared part once, wherever that gives the library's own ids."""
 
-    def __init__(self, tokenizer: Any, template_args: Mapping[str, Any] | None = None) -> None:
+    def __init__(
+        self, tokenizer: Any, template_args: Mapping[str, Any] | None = None, *, dated: bool = True
+    ) -> None:
+        """Unless `dated`, the template names no day as today."""
         self._tokenizer = tokenizer
         self._arguments = _template_arguments(tokenizer, template_args or {})
+        if not dated and isinstance(getattr(tokenizer, "chat_template", None), str):
+            undated = {"date_string": NO_DATE, "strftime_now": lambda _: NO_DATE}
+            self._arguments = undated | self._arguments
         opening, _, closing = self._render(f"\t{_SLOT}\t", tokenize=False).partition(_SLOT)
         self._trims = not opening.endswith("\t")
         self._opening, self._closing = opening.removesuffix("\t"), closing.removeprefix("\t")
@@ -34,7 +42,6 @@ class ChatTokens:
         self._controls = re.compile("|".join(map(re.escape, controls)) or "(?!)")
         self._prefix = lru_cache(maxsize=64)(self._encode_parts)
         self._overlap = lru_cache(maxsize=64)(self._tokenise)
-        self._lock = threading.Lock()  # Fast tokenizers are not thread-safe.
         # Mistral's own tokenizer makes no control token from text, so its frame cannot be reused.
         self._in_parts = self._encode_parts(_PROBE, self._closing) == self._encode_whole(_PROBE)
         # Its SentencePiece models give raw pieces if control tokens are kept, and do not think.
@@ -51,19 +58,19 @@ class ChatTokens:
     def encode(self, prompt: Prompt) -> list[int]:
         """The ids of the whole chat prompt. The template supplies the only BOS token."""
         padded = not prompt[0][:1].strip() or not prompt[-1][-1:].strip()
-        with self._lock:
+        with _TOKENISING:
             if self._in_parts and not (self._trims and padded):
                 return self._encode_parts(prompt, self._closing)
             return self._encode_whole(prompt)
 
     def decode(self, ids: list[int]) -> str:
         """With the control tokens, as they are all that tells thinking from the answer."""
-        with self._lock:
+        with _TOKENISING:
             text = self._tokenizer.decode(ids, skip_special_tokens=self._skips)
         return f"{self._open_thought}{text}"
 
     def first_tokens(self, choices: tuple[str, ...]) -> list[int]:
-        with self._lock:
+        with _TOKENISING:
             ids = [self._overlap(choice)[0] for choice in choices]
         if len(set(ids)) < len(ids):
             raise InputError(

@@ -4,6 +4,7 @@ import logging
 import math
 import os
 import re
+import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,7 +14,7 @@ from ehrqa.config import ModelSettings
 from ehrqa.engines.chat_tokens import defuse
 from ehrqa.engines.openai_bodies import Completion, read_completion
 from ehrqa.engines.openai_dialect import Dialect, Options, is_too_long
-from ehrqa.engines.protocol import Reply, Request
+from ehrqa.engines.protocol import NO_DATE, Reply, Request
 from ehrqa.engines.thinking import without_thinking
 from ehrqa.engines.threads import threads
 from ehrqa.errors import RunError
@@ -29,6 +30,7 @@ _CONTROL_TOKENS = re.compile(
 _QWEN3 = re.compile(r"qwen[-_ ]?3(?!\d|b\b)", re.I)
 _SAMPLES_PER_VOTE = 5  # the most that are drawn, where many are no label
 _LABEL_TOKENS = 4
+_RATE_LIMIT_PAUSE = 20  # seconds. A limit lasts a minute, and the client's own retries 7 s.
 
 
 class _Incomplete(Exception):
@@ -54,12 +56,13 @@ class OpenAIEngine:
         return list(self._threads().map(self._complete_one, requests))
 
     def _complete_one(self, request: Request) -> Reply:
-        reply = Reply()
+        reply = Reply(requests=0)
         url = self._settings.base_url
         try:
             if not request.choices:
                 written = self._chat(request, reply, max_tokens=request.max_tokens)
                 reply.text, reply.cut = written.texts[0], written.cut
+                reply.failure = None if reply.text.strip() else Reason.UNUSABLE_REPLY
             elif not (request.one_pass and self._weigh(request, reply)):
                 self._sample(request, reply)
         except (openai.AuthenticationError, openai.PermissionDeniedError):
@@ -80,7 +83,11 @@ class OpenAIEngine:
         if self._withheld_logprobs and not self._gave_logprobs:
             return False
         # At temperature 1, since some servers report probabilities after temperature.
-        tops = self._chat(request, reply, top_logprobs=20, temperature=1, max_tokens=1).top_tokens
+        options = {"top_logprobs": 20, "temperature": 1, "max_tokens": 1}
+        try:
+            tops = self._chat(request, reply, **options).top_tokens
+        except openai.PermissionDeniedError:  # If the key is at fault, the sample will say so.
+            tops = []
         if not tops:
             self._withheld_logprobs = True
             return False
@@ -95,8 +102,8 @@ class OpenAIEngine:
     def _sample(self, request: Request, reply: Reply) -> None:
         """Draw until enough samples are labels, which equals holding the model to them."""
         reply.votes = votes = [0] * len(request.choices)
-        drawn = 0
-        while sum(votes) < request.samples and drawn < _SAMPLES_PER_VOTE * request.samples:
+        drawn, most = 0, request.samples * (_SAMPLES_PER_VOTE if request.temperature else 1)
+        while sum(votes) < request.samples and drawn < most:
             missing = request.samples - sum(votes)
             several = {"n": missing} if missing > 1 and request.temperature else {}
             samples = self._chat(request, reply, drawn, max_tokens=_LABEL_TOKENS, **several)
@@ -115,21 +122,34 @@ class OpenAIEngine:
             vital.append("chat_template_kwargs")
         elif _QWEN3.search(self._settings.model):
             options["chat_template_kwargs"] = {"enable_thinking": False}
+        if request.schema:
+            form = {"name": "reply", "strict": True, "schema": request.schema}
+            options["response_format"] = {"type": "json_schema", "json_schema": form}
+            if "llama" in self._settings.model.lower():
+                given = options.get("chat_template_kwargs", {})
+                options["chat_template_kwargs"] = {"date_string": NO_DATE} | given
         prompt = defuse("".join(request.prompt), _CONTROL_TOKENS)
         completion = self._dialect.send(prompt, options, vital=vital)
+        reply.requests += 1
         reply.prompt_tokens += completion.prompt_tokens
         reply.cached_tokens += completion.cached_tokens
         reply.output_tokens += completion.output_tokens
         return completion
 
     def _post(self, prompt: str, options: Options) -> Completion:
-        """The client retries on 429, 5xx and time-outs, but not on a body that is no completion."""
-        for _ in range(self._settings.retries + 1):
-            response = self._client.chat.completions.with_raw_response.create(
-                model=self._settings.model,
-                messages=[{"role": "user", "content": prompt}],
-                extra_body=options,
-            )
+        """The client retries briefly on 429, 5xx and time-outs, but not on a broken body."""
+        for left in reversed(range(self._settings.retries + 1)):
+            try:
+                response = self._client.chat.completions.with_raw_response.create(
+                    model=self._settings.model,
+                    messages=[{"role": "user", "content": prompt}],
+                    extra_body=options,
+                )
+            except openai.RateLimitError as error:
+                if error.code == "insufficient_quota":
+                    raise RunError(f"the quota at {self._settings.base_url} is used up") from None
+                time.sleep(_RATE_LIMIT_PAUSE if left else 0)
+                continue
             if completion := read_completion(response.content):
                 self._has_answered = True
                 return completion

@@ -15,6 +15,7 @@ Options = dict[str, Any]
 _REFUSED = (openai.BadRequestError, openai.UnprocessableEntityError)
 _TOO_LONG = re.compile(r"context.(?:length|size|window)|max_model_len|too long", re.I)
 _PROBE = "Reply with one word: ready"
+_PARTS = {"logprobs": "top_logprobs", "json_schema": "response_format"}
 _SETTINGS = {"chat_template_kwargs": "template_args"}
 
 
@@ -31,6 +32,7 @@ _CONCESSIONS = (
     _Concession("top_logprobs", 5),
     *map(_Concession, ("top_logprobs", "n", "seed", "top_p", "temperature")),
     _Concession("chat_template_kwargs"),
+    _Concession("response_format"),  # The prompt describes the JSON too.
 )
 
 
@@ -144,7 +146,7 @@ def _named(error: openai.APIStatusError, sent: Options) -> str | None:
     """The one parameter that a refusal is about. One that echoes the request names none."""
     for text in (error.param, error.message):
         words = re.findall(r"(?<!\\)\b\w+", str(text))
-        names = {"top_logprobs" if word == "logprobs" else word for word in words}
+        names = {_PARTS.get(word, word) for word in words}
         if len(names := names & {*sent, "messages"}) == 1:
             return names.pop()
     return "model" if error.param == "model" else None

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from threading import Lock
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,9 @@ from numpy.typing import NDArray
 from ehrqa.errors import RunError
 from ehrqa.prompting import Prompt
 from ehrqa.reasons import Reason
+
+# In place of the day that a chat template would give. A real one would defeat the prefix cache.
+NO_DATE = "as given with the message"
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +27,7 @@ class Request:
     choices: tuple[str, ...] = ()
     samples: int = 1
     one_pass: bool = False  # log-probabilities will do in place of samples
+    schema: dict[str, Any] | None = None  # of the JSON that the text must be
 
 
 @dataclass(slots=True)
@@ -33,6 +37,7 @@ class Reply:
     logprobs: list[float] | None = None  # per choice, over the whole vocabulary, before temperature
     votes: list[int] | None = None  # per choice; samples that were no choice are left out
     failure: Reason | None = None
+    requests: int = 1  # A server may need several for one vote.
     prompt_tokens: int = 0
     cached_tokens: int = 0
     output_tokens: int = 0
@@ -92,7 +97,7 @@ class Metered:
         replies = self._engine.complete(requests)
         with self._counting:
             for reply in replies:
-                self._usage.requests += 1
+                self._usage.requests += reply.requests
                 self._usage.prompt_tokens += reply.prompt_tokens
                 self._usage.cached_tokens += reply.cached_tokens
                 self._usage.output_tokens += reply.output_tokens

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from vllm import LLM, SamplingParams
-from vllm.sampling_params import RequestOutputKind
+from vllm.sampling_params import RequestOutputKind, StructuredOutputsParams
 
 from ehrqa.config import ModelSettings
 from ehrqa.engines.chat_tokens import ChatTokens
@@ -28,12 +28,12 @@ class _Pending(NamedTuple):
     reply: Future[Reply]
 
 
-def chat_tokens(tokenizer: Any, settings: ModelSettings) -> ChatTokens:
+def chat_tokens(tokenizer: Any, settings: ModelSettings, *, dated: bool = True) -> ChatTokens:
     arguments = dict(settings.template_args)
     if template := settings.engine_args.get("chat_template"):  # LLM() uses it only in chat().
         text = template if "{" in template else Path(template).read_text("utf-8")
         arguments.setdefault("chat_template", text)
-    return ChatTokens(tokenizer, arguments)
+    return ChatTokens(tokenizer, arguments, dated=dated)
 
 
 def sampling_params(request: Request, choice_ids: list[int]) -> SamplingParams:
@@ -47,6 +47,8 @@ def sampling_params(request: Request, choice_ids: list[int]) -> SamplingParams:
         options.update(temperature=request.temperature, seed=request.seed, n=request.samples)
     if choice_ids and not request.one_pass:
         options["allowed_token_ids"] = choice_ids
+    if request.schema:
+        options["structured_outputs"] = StructuredOutputsParams(json=request.schema)
     return SamplingParams(max_tokens=request.max_tokens, **options)
 
 
@@ -59,6 +61,7 @@ class VllmEngine:
         threading.Thread(target=self._serve, args=[settings, started], daemon=True).start()
         self._max_length = started.result().llm_engine.model_config.max_model_len
         self._tokens = chat_tokens(started.result().get_tokenizer(), settings)
+        self._undated = chat_tokens(started.result().get_tokenizer(), settings, dated=False)
 
     def complete(self, requests: Sequence[Request]) -> list[Reply]:
         with self._turn:  # Shards then finish one by one, and the next is read meanwhile.
@@ -67,7 +70,7 @@ class VllmEngine:
 
     def _submit(self, request: Request) -> Future[Reply]:
         reply: Future[Reply] = Future()
-        ids = self._tokens.encode(request.prompt)
+        ids = (self._undated if request.schema else self._tokens).encode(request.prompt)
         if len(ids) + request.max_tokens > self._max_length:
             reply.set_result(Reply(failure=Reason.PROMPT_TOO_LONG))
             return reply

@@ -48,6 +48,8 @@ def engine_arguments(settings: ModelSettings) -> dict[str, Any]:
         "tensor_parallel_size": settings.tensor_parallel,
         "enable_prefix_caching": True,
         "generation_config": "vllm",  # or the model's own sampling defaults would win
+        # Or a small model may fill its reply with white space.
+        "structured_outputs_config": {"backend": "xgrammar", "disable_any_whitespace": True},
     }
     if "tokenizer" not in settings.engine_args:
         arguments["tokenizer_revision"] = settings.revision or None

@@ -1,7 +1,8 @@
 """Checks any claims against their evidence, as the answer phase checks the writer's."""
 
 from collections.abc import Iterator, Sequence
-from typing import Annotated
+from concurrent.futures import ThreadPoolExecutor
+from typing import Annotated, Any
 
 from pydantic import StringConstraints, ValidationError
 
@@ -9,10 +10,10 @@ from ehrqa.answer.checker import Claim, Review
 from ehrqa.config import Settings
 from ehrqa.engines.loading import load_engine
 from ehrqa.engines.pinning import pin_checker
-from ehrqa.errors import InputError
-from ehrqa.records import Record
+from ehrqa.errors import InputError, RunError
+from ehrqa.records import Record, one_line
 from ehrqa.runs.materials import checker_materials
-from ehrqa.stages.steps import load_checker
+from ehrqa.stages.steps import is_fit_to_judge, load_checker
 from ehrqa.storage import Location
 
 _BATCH = 256  # claims, so that a long file's verdicts come as they are found
@@ -28,10 +29,11 @@ class _Row(Record):
     claim: Annotated[str, StringConstraints(pattern=r"\S")]
     evidence: list[str]
     question: str | None = None
+    kind: Any = None  # a label, by which the verdicts are counted
 
 
-def read_claims(path: str) -> list[Claim]:
-    """The whole file, so that a bad row is refused before a model loads."""
+def read_claims(path: str) -> list[tuple[Claim, str]]:
+    """Each with its kind. A bad row is refused before a model loads."""
     lines = Location.of(path).read_text().split("\n")
     claims = [
         _claim(line, f"{path}, line {number}")
@@ -43,7 +45,7 @@ def read_claims(path: str) -> list[Claim]:
     return claims
 
 
-def _claim(line: str, place: str) -> Claim:
+def _claim(line: str, place: str) -> tuple[Claim, str]:
     if len(line) > _LONGEST:
         raise InputError(f"{place} is over {_LONGEST:,} characters; give only the cited sentences")
     try:
@@ -56,13 +58,24 @@ def _claim(line: str, place: str) -> Claim:
             ) from None
         raise InputError(f"{place}: `{field[0]}` must be {_NEEDS[str(field[0])]}") from None
     evidence = {str(number): text for number, text in enumerate(row.evidence, 1) if text.strip()}
-    return Claim(row.claim, list(evidence), evidence, row.question or "")
+    return Claim(row.claim, list(evidence), evidence, row.question or ""), one_line(
+        str(row.kind or "")
+    )
 
 
 def check_claims(claims: Sequence[Claim], settings: Settings) -> Iterator[Review]:
     """A review of each, in order. The classifier is never loaded, and the writer only to judge."""
     materials = checker_materials(pin_checker(settings))
-    judge = load_engine(settings.writer) if settings.has_judge else None
+    engine = load_engine(settings.writer) if settings.has_judge else None
+    judge = engine if engine and is_fit_to_judge(materials, engine) else None
     checker = load_checker(materials, gpu=settings.writer.gpus > 0, judge=judge)
-    for start in range(0, len(claims), _BATCH):
-        yield from checker.review(claims[start : start + _BATCH])
+
+    def judged(claim: Claim, review: Review) -> Review:
+        if not (reviews := checker.judged([claim], [review])):
+            raise RunError("the judge gave no verdict; see the server's log")
+        return reviews[0]
+
+    with ThreadPoolExecutor(settings.writer.concurrency) as threads:
+        for start in range(0, len(claims), _BATCH):
+            some = claims[start : start + _BATCH]
+            yield from threads.map(judged, some, checker.review(some))

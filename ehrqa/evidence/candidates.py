@@ -1,13 +1,19 @@
-"""The first stage for a language model: the sentences of a chart that are worth its votes."""
+"""The first stage for a language model: the sentences of a chart that are worth reading."""
+
+from itertools import chain, zip_longest
 
 import numpy as np
 
+from ehrqa.charts.shortlist import ChartIndex
 from ehrqa.engines.protocol import Encoder
 from ehrqa.evidence.matching import Matcher
 from ehrqa.evidence.probes import shipped_probes
 from ehrqa.records import Case
 
 _LEAST_SHARE = 1 / 3  # of the whole chart: a longer one holds more that looks like the answer
+# What a writer reads when there are no votes, in characters. The most fits 8,192 tokens.
+_SHARE_READ, _LEAST_READ, _LEAST_FOR_AN_ASK, _MOST_READ = 1 / 4, 2000, 1000, 12_000
+_LINE_COST = 6  # for its number
 
 
 def candidate_count(case: Case, least: int) -> int:
@@ -23,11 +29,49 @@ def choose_candidates(case: Case, encoder: Encoder, least: int) -> None:
     count = candidate_count(case, least)
     if count == len(case.sentences):
         return
+    case.candidates = [
+        [case.sentences[place].id for place in sorted(ranking[:count])]
+        for ranking in _rankings(case, encoder)
+    ]
+
+
+def room_to_read(case: Case) -> float:
+    whole = sum(len(sentence.line) for sentence in case.sentences)
+    if case.sentences[0].start is None:  # Someone has chosen these already.
+        return whole
+    room = max(_SHARE_READ * whole, _LEAST_READ, _LEAST_FOR_AN_ASK * len(case.voted_asks))
+    return min(room, _MOST_READ)
+
+
+def choose_reading(case: Case, encoder: Encoder) -> None:
+    """Score the sentences that the writer will read, by their rank. The rest stay at 0."""
+    if case.sentences[0].start is None:
+        for sentence in case.sentences:
+            sentence.score = 1.0
+        return
+    # The ranker suits a patient's wording, and a search by words a clinician's.
+    index = ChartIndex(case.sentences, headings=case.headings_scored)
+    by_words = [index.best(ask, len(case.sentences)) for ask in case.voted_asks]
+    turns = chain.from_iterable(zip_longest(*_rankings(case, encoder), *by_words))
+    ranked = (case.sentences[place] for place in turns if place is not None)
+    room = room_to_read(case)
+    read: set[tuple[str | None, str]] = set()
+    for sentence in ranked:
+        # A copy says nothing new, but the same short words on another day may.
+        line = sentence.copied_from or sentence.date, sentence.headed_line
+        if room > 0 and not sentence.is_heading and line not in read:
+            read.add(line)
+            sentence.score = 1 / len(read)
+            room -= len(sentence.line) + _LINE_COST
+
+
+def _rankings(case: Case, encoder: Encoder) -> list[list[int]]:
+    """For each question, the places of all sentences, the likeliest first."""
     probes = shipped_probes()
     matcher = Matcher(case, encoder, probes.question)
     is_heading = [sentence.is_heading for sentence in case.sentences]
-    case.candidates = []
+    rankings = []
     for features in map(matcher.features, case.voted_asks):
         scores = np.sum([weight * features[name] for name, weight in probes.candidates.items()], 0)
-        best = np.lexsort((-scores, is_heading))[:count]
-        case.candidates.append([case.sentences[place].id for place in sorted(best)])
+        rankings.append(np.lexsort((-scores, is_heading)).tolist())
+    return rankings

@@ -12,6 +12,8 @@ import numpy as np
 import Stemmer
 
 from ehrqa.charts.meaning import encoder_line
+from ehrqa.charts.shortlist import ChartIndex
+from ehrqa.clinical.language import is_english
 from ehrqa.clinical.lay import in_charts_words
 from ehrqa.clinical.vocabulary import drug_names, spelled_out
 from ehrqa.engines.protocol import Encoder, Encoding
@@ -31,6 +33,10 @@ _CHATTER = frozenset(
     they thing things think this those thought to told too up us ve want wanted was we went were
     what whats when where which who why will with wondering would yet you your""".split()  # noqa: SIM905
 )
+# The patient's name is all over the chart, and says nothing of what is asked.
+_NAME = re.compile(r"\b(?:Mrs?|Ms|Miss)\b\.? (?:[A-Z][\w-]+ ?){1,3}(?:['’]s ?)?")
+_PERSONAL = re.compile(r"\b(?:i|im|ive|me|my|we|our|you|your|mom|dad|he|she|his|her)\b", re.I)
+_CLINICIANS_LENGTH = 6  # words. "Scan back yet?" is a patient's.
 _ASKS_RESULT = re.compile(
     r"\b(?:results?|show(?:ed)?|f[io]u?nd|c[ao]me (?:back|out)|back yet|numbers?|levels?|scores?"
     r"|report|turn(?:ed)? out|what (?:was|were|did)|how (?:was|were|did)|how'?s my|what'?s my"
@@ -60,6 +66,11 @@ class Matcher:
         self._says_something = np.array([not sentence.is_heading for sentence in sentences])
         self._day = days_of(sentences)
         self._note = np.unique([s.note_id or "" for s in sentences], return_inverse=True)[1]
+        self._index = ChartIndex(sentences, headings=case.headings_scored)
+        is_long = len(case.asked.split()) >= _CLINICIANS_LENGTH
+        self._is_impersonal = (
+            is_long and is_english(case.asked) and not _PERSONAL.search(case.asked)
+        )
         self._message = self._vectors @ self._read(case.asked)[1].vector
 
     def features(self, ask: str) -> dict[str, Floats]:
@@ -77,10 +88,16 @@ class Matcher:
             "usual_question": np.full(len(match), linear(self._probe, encoding.vector)),
             "rank": np.log1p(np.argsort(np.argsort(-match, kind="stable"))),
         }
+        found["bm25"], found["bm25_passage"], _ = self._index.scores(text)
+        # A clinician asks in the chart's own terms, so a term that is missing counts for more.
+        found["impersonal"] = np.full(len(match), float(self._is_impersonal))
+        for name in ("chart_has", "words", "exact", "bm25", "recency"):
+            found[f"impersonal_{name}"] = self._is_impersonal * found[name]
         return found | self._surroundings(strength)
 
     def _read(self, question: str) -> tuple[str, Encoding]:
-        text = in_charts_words(spelled_out(question), self._text, set().union(*self._drugs))
+        question = spelled_out(_NAME.sub("", question))
+        text = in_charts_words(question, self._text, set().union(*self._drugs))
         return text, self._encoder.encode([text])[0]
 
     def _word_by_word(self, ask: Encoding) -> dict[str, Floats]:

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 from ehrqa.config import Settings
 from ehrqa.engines.protocol import Engine, Request
-from ehrqa.engines.replies import clean_lines
+from ehrqa.engines.thinking import without_thinking
 from ehrqa.hashing import seed_for
 from ehrqa.prompting import render
 from ehrqa.records import Case, one_line
 
+_LABEL = re.compile(r"^.*question\W*: |[*`]", re.I)
 _QUESTION = re.compile(r"\w.*\?")
 
 
@@ -42,7 +43,8 @@ def rewrite_questions(
     ]
     for case, reply in zip(chosen, engine.complete(requests), strict=True):
         case.failure = reply.failure
-        usable = (q for line in clean_lines(reply.text, cut=reply.cut) for q in _questions(line))
+        lines = without_thinking(reply.text, cut=reply.cut).splitlines()
+        usable = (q for line in lines for q in _questions(one_line(_LABEL.sub("", line))))
         fitting = (question for question in usable if len(question.split()) <= limit)
         case.rewritten_question = next(fitting, case.rewritten_question)
 

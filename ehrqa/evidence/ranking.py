@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ehrqa.clinical.wording import content_words
 from ehrqa.config import RankSettings
 from ehrqa.engines.protocol import Encoder
 from ehrqa.evidence.matching import Matcher
@@ -15,7 +16,9 @@ _NAMES = """cosine cosine_gap words words_gap exact shared owns lacks message_ga
 previous next nearby note later later_alike earlier_alike recency oldest outdated overrules length
 stop change listed settled awaited tentative relative narrated test finding time dose no_result
 drug other_drug drug_order result_given result_missing result_awaited time_given time_missing
-dose_given dose_missing chart_has chart_has_exact chart_lacks chart_size usual_question"""
+dose_given dose_missing chart_has chart_has_exact chart_lacks chart_size usual_question bm25
+bm25_passage impersonal impersonal_chart_has impersonal_words impersonal_exact impersonal_bm25
+impersonal_recency"""
 FEATURES = tuple(_NAMES.split())
 # Whether to draft is read off the likeliest sentences, and off those that only match best.
 _OF_MATCHES = (
@@ -34,7 +37,7 @@ DRAFT_FEATURES = ("best", "total", *_OF_THE_LIKELIEST, *(f"matched_{name}" for n
 
 _CANDIDATES = 40
 _MOST_FOR_AN_ASK = 4
-_SIGNS_OF_A_MATCH = {"strength": 0.1, "previous": 0.7, "owns": 0.6}  # the least of each
+_BESIDE = 3  # sentences
 
 
 class Finding(NamedTuple):
@@ -59,7 +62,9 @@ def measure(case: Case, encoder: Encoder, question_probe: Sequence[float]) -> No
 def candidates(case: Case) -> tuple[list[Sentence], Floats]:
     """With their features, by question and sentence."""
     found = [sentence for sentence in case.sentences if sentence.features]
-    return found, np.array([sentence.features for sentence in found]).transpose(1, 0, 2)
+    rows = np.array([sentence.features for sentence in found]).transpose(1, 0, 2)
+    # An earlier release's run lacks the later features.
+    return found, np.pad(rows, ((0, 0), (0, 0), (0, len(FEATURES) - rows.shape[2])))
 
 
 def needed(rows: Floats, settings: RankSettings) -> Floats:
@@ -98,21 +103,22 @@ def select_ranked(case: Case, settings: RankSettings) -> None:
             continue
         best, *rest = np.argsort(-shares, kind="stable")
         leader = finding.sentences[best]
-        near = (finding.sentences[at] for at in rest if shares[at] >= settings.near_best)
-        for sentence in [leader, *(s for s in near if _adds_to(leader, s, place))][
-            :_MOST_FOR_AN_ASK
-        ]:
+        near = (
+            finding.sentences[at]
+            for at in rest
+            if finding.probabilities[at] >= settings.least
+            and (shares[at] >= settings.near_best or _bears_on(leader, finding.sentences[at]))
+        )
+        for sentence in [leader, *near][:_MOST_FOR_AN_ASK]:
             sentence.answers = [*sentence.answers, place]
             is_best = sentence is leader or sentence.label == "essential"
             sentence.label = "essential" if is_best else "supplementary"
 
 
-def _adds_to(best: Sentence, other: Sentence, place: int) -> bool:
-    """Being recent is not enough, and what was pending before the best sentence is past."""
-    own = dict(zip(FEATURES, (other.features or [])[place], strict=True))
-    if own["awaited"] and not own["finding"] and (other.date or "") < (best.date or ""):
-        return False
-    return any(own[name] >= least for name, least in _SIGNS_OF_A_MATCH.items())
+def _bears_on(best: Sentence, other: Sentence) -> bool:
+    """It stands near the best sentence, or names something that the best one names."""
+    is_beside = other.note_id == best.note_id and abs(int(other.id) - int(best.id)) <= _BESIDE
+    return is_beside or bool(content_words(best.headed_line) & content_words(other.headed_line))
 
 
 def _in_order(weights: Mapping[str, float], names: Sequence[str]) -> Floats:

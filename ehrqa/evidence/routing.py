@@ -5,10 +5,10 @@ import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 
+from ehrqa.clinical.language import is_english
 from ehrqa.config import RouteSettings
 from ehrqa.engines.choosing import weigh
 from ehrqa.engines.protocol import Engine
-from ehrqa.evidence.language import is_english
 from ehrqa.prompting import render
 from ehrqa.records import Case, Caveat, Route, one_line
 
@@ -16,7 +16,6 @@ Router = Callable[[Sequence[str]], list[list[float] | None]]
 """For each message, a probability for each Route, or None if it cannot tell."""
 
 ROUTE_LABELS = ("urgent", "clinical", "administrative", "thanks")  # in the order of Route
-SENDER_LABELS = ("self", "other")
 _PART = re.compile(
     r"\S.{0,240}?(?:[.!?]+(?=\s|$)|$|(?=\s(?:also|anyway|btw|oh and|and (?:what|can|how|when|is"
     r"|do))\b))|\S.{0,160}(?=\s)|\S+",
@@ -71,10 +70,19 @@ def language_router(engine: Engine, templates: Mapping[str, str]) -> Router:
     return probabilities
 
 
-def find_proxies(cases: Sequence[Case], engine: Engine, templates: Mapping[str, str]) -> None:
-    unknown = [case for case in cases if case.narrative and Caveat.PROXY not in case.warnings]
-    messages = (one_line(case.narrative)[:_CHARS_AT_ONCE] for case in unknown)
-    prompts = [render(templates["sender"], message=message) for message in messages]
-    for case, found in zip(unknown, weigh(engine, prompts, SENDER_LABELS), strict=True):
-        if found and found[1] > found[0]:
-            case.warn(Caveat.PROXY)
+def with_second_opinion(first: Router, second: Router) -> Router:
+    """A message is set aside only if both would. A small language model sets aside half."""
+
+    def probabilities(messages: Sequence[str]) -> list[list[float] | None]:
+        return list(map(_more_clinical, first(messages), second(messages)))
+
+    return probabilities
+
+
+def _more_clinical(first: list[float] | None, second: list[float] | None) -> list[float] | None:
+    """How urgent it is stays the first's opinion."""
+    if not (first and second):
+        return first
+    (urgent, *own), (_, *other) = first, second
+    shares = max(own, other, key=lambda rest: rest[0] / (sum(rest) or 1))
+    return [urgent, *((1 - urgent) * share / (sum(shares) or 1) for share in shares)]

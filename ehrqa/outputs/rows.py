@@ -64,6 +64,7 @@ class Row(Record):
     edited: bool | None = None
     draft: str | None = None
     draft_route: Route | None = None
+    question_back: str | None = None
 
 
 SCHEMA = arrow_schema(Row)

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from ehrqa.outputs.rows import Row
 from ehrqa.reasons import CURES
-from ehrqa.records import AnswerSentence, Route, Verdict, one_line
+from ehrqa.records import AnswerSentence, Caveat, Route, Verdict, one_line
 
 _FIELDS = list(Row.model_fields)
 # At a fixed place, so that a later field of the row still comes last.
@@ -14,6 +14,11 @@ _FIELDS[20:20] = ["priority", "arrived", "no_draft", "cited_evidence"]
 COLUMNS = ["cited_answer" if name == "sentences" else name for name in _FIELDS]
 
 _PRIORITIES = {Route.URGENT: 1, Route.ADMINISTRATIVE: 3, Route.NO_REPLY: 4}
+_UNCITED = {
+    "edited": "edited, not checked",
+    "site": "the site's wording",
+    "question": "a question back, not checked",
+}
 _NO_DRAFT = {
     Route.URGENT: "a person should read this now",
     Route.ADMINISTRATIVE: "this seems to be administrative",
@@ -41,6 +46,8 @@ def why_no_draft(row: dict[str, Any]) -> str:
         return f"Failed: {row['reason']}. {CURES[row['reason']]}"
     if row["draft"]:
         return "No draft: it was rejected."
+    if Caveat.UNSUPPORTED_DRAFT in row["warnings"]:
+        return "No draft: the model wrote one, but the notes did not support it."
     route = row["draft_route"] if row["reviewer"] else row["route"]
     return f"No draft: {_NO_DRAFT.get(route, 'the notes do not seem to answer this')}."
 
@@ -50,8 +57,8 @@ def cited_lines(row: dict[str, Any]) -> list[str]:
 
 
 def _cited_line(sentence: AnswerSentence) -> str:
-    if sentence.check == "edited":
-        return f"{sentence.text} (edited, not checked)"
+    if sentence.check in _UNCITED:
+        return f"{sentence.text} ({_UNCITED[sentence.check]})"
     line = f"{sentence.full_text} [{', '.join(sentence.citations)}]"
     return f"{line} (unconfirmed)" if sentence.verdict is Verdict.UNCONFIRMED else line
 

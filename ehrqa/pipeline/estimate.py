@@ -1,16 +1,18 @@
 """The work that some cases will take, counted without a model, and its GPU hours."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise, takewhile
 from operator import eq
 
-from ehrqa.answer.writing import Writer, needs_writer
+from ehrqa.answer.prompts import first_attempt
+from ehrqa.answer.writing import needs_writer
 from ehrqa.charts.asks import asks_of
 from ehrqa.config import Settings
 from ehrqa.errors import InputError
-from ehrqa.evidence.candidates import candidate_count
+from ehrqa.evidence.candidates import candidate_count, room_to_read
 from ehrqa.evidence.examples import ExamplePool
 from ehrqa.evidence.voting import splits_message, vote_requests
 from ehrqa.prompting import Prompt
@@ -42,6 +44,8 @@ def count_work(cases: Iterable[Case], materials: Materials) -> Counter[str]:
                 searched[case.patient_id] = max(searched[case.patient_id], whole)
         if settings.casts_votes:
             counts += _votes(case, materials, examples)
+        elif settings.writer_selects:
+            counts["routing"] += settings.route.enabled and bool(case.narrative)
         elif settings.ranks_charts and case.sentences[0].start is not None:
             counts["new_tokens"] += _tokens(case.asked, *(line for _, line in lines - embedded))
             embedded |= lines
@@ -60,7 +64,7 @@ def _votes(case: Case, materials: Materials, examples: ExamplePool) -> Counter[s
     shared = examples.text_for(case) if settings.examples.shared else ""
     first, *rest = _uncached(prompts)
     first = first[first.find(shared) + len(shared) :]
-    routing = ["route", "sender"] if settings.route.enabled and case.narrative else []
+    routing = ["route"] if settings.route.enabled and case.narrative else []
     return Counter(
         votes=round(share * len(prompts)),
         routing=len(routing),
@@ -81,11 +85,12 @@ def _uncached(prompts: list[Prompt]) -> Iterator[str]:
 
 def _writing(case: Case, materials: Materials) -> Counter[str]:
     settings = materials.settings
+    room = room_to_read(case) if settings.writer_selects else math.inf
     for sentence in case.sentences:
-        sentence.selected = True
+        sentence.selected, room = room > 0, room - len(sentence.line)
     if not needs_writer(case, settings):
         return Counter()
-    prompt = Writer(settings, materials.templates).first_attempt(case).prompt
+    prompt = first_attempt(case, settings.answer, materials.templates).prompt
     tokens = _tokens(*prompt) + settings.answer.word_limit * _TOKENS_PER_WORD
     return Counter(
         long=1, write_tokens=round(tokens * (_CHECKING if settings.check.enabled else 1))

@@ -15,7 +15,7 @@ from ehrqa.errors import RunError
 from ehrqa.reasons import Reason
 from ehrqa.records import Case, Route, Sentence, Verdict
 from ehrqa.stages.materials import Materials
-from ehrqa.stages.steps import load_checker
+from ehrqa.stages.steps import is_fit_to_judge, load_checker
 from ehrqa.stages.voting import vote_stage
 
 
@@ -48,7 +48,7 @@ def check_answers(role: Role, materials: Materials) -> list[Finding]:
         except RunError as error:
             return [Finding(role, "loading", Outcome.FAILED, " ".join(str(error).split()))]
         findings.append(attempt(role, "speech", partial(_speech, engine, model, settings)))
-    if role == "classifier":
+    if role == "classifier" and not settings.writer_selects:
         findings.append(_judged(role, settings, partial(_votes, materials, engine)))
     if role == "classifier" and settings.route.enabled:
         findings.append(_judged(role, settings, partial(_routes, materials, engine), "routing"))
@@ -56,7 +56,15 @@ def check_answers(role: Role, materials: Materials) -> list[Finding]:
         findings.append(_judged(role, settings, partial(_writing, materials, engine)))
     if role == "writer" and settings.uses_checker:
         findings.append(attempt("checker", "known answers", partial(_verdicts, materials)))
+    if role == "writer" and engine and settings.check.enabled and settings.has_judge:
+        findings.append(attempt("judge", "known answers", partial(_exam, materials, engine)))
     return findings
+
+
+def _exam(materials: Materials, engine: Engine) -> str:
+    if not is_fit_to_judge(materials, engine):
+        raise Caution("it misjudges known sentences, so a run will do without a judge")
+    return "it judges every known sentence rightly"
 
 
 def _judged(

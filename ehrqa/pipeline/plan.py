@@ -55,6 +55,8 @@ def describe_plan(
                 "about {vote_tokens:,}, of which {new_tokens:,} are not cached".format_map(total),
             ),
         ]
+    elif settings.writer_selects:
+        rows += [("  prompts", "{routing:,} for routing, and none for votes".format_map(total))]
     else:
         rows += [("  tokens", "about {new_tokens:,} for the small models".format_map(total))]
     rows += [("Writer", _describe(settings.writer))]

@@ -20,7 +20,7 @@ def check_before_voting(settings: Settings, *, cannot_grow: bool) -> None:
             cluster.check_fits(getattr(settings, role), role)
     # A cross-encoder that does not load has cost nothing.
     roles: list[Role] = [
-        role for role in used_roles(settings) if role == "writer" or settings.casts_votes
+        role for role in used_roles(settings) if role == "writer" or settings.classifier_is_llm
     ]
     if roles:
         say(f"Checking the {' and the '.join(roles)}, without their weights")

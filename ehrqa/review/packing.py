@@ -18,7 +18,7 @@ MAX_CASE_BYTES = 2 << 20
 _NEIGHBOURS = 3  # on each side of a trimmed case's evidence
 _AS_STORED = {"case_id", "question", "narrative", "patient_id", "rewritten_question", "method"}
 _AS_STORED |= {"appended_citations", "dropped_citations", "shortened", "alignment", "asked_at"}
-_AS_STORED |= {"warnings", "route", "urgent_words", "unanswered"}
+_AS_STORED |= {"warnings", "route", "urgent_words", "unanswered", "question_back"}
 
 
 def script_json(value: object) -> bytes:

@@ -17,6 +17,7 @@ FAILURES: dict[Reason, str] = {
     Reason.PROMPT_TOO_LONG: "The message and its notes were too long for the model.",
     Reason.NO_LABEL: "The model's reply could not be understood.",
     Reason.ENGINE_ERROR: "The model did not reply.",
+    Reason.UNUSABLE_REPLY: "The model's reply was empty or could not be read.",
     Reason.INTERNAL_ERROR: "The program hit an error on this message.",
     Reason.PATIENT_AMBIGUOUS: "It is not certain who the patient or the sender is.",
 }
@@ -63,6 +64,10 @@ PROBLEMS = {
     "order_mismatch": "the note differs on whether to start, stop or go on",
     "status_mismatch": "the note differs on whether the result is final",
     "direction_mismatch": "the note says the opposite",
+    "instruction_not_stated": "the note gives no such instruction",
+    "pieced_together": "no one cited sentence says this",
+    "other_language": "the checker cannot read this language",
+    "wrong_language": "it was not in the message's language",
     "over_limit": "it was too long",
 }
 

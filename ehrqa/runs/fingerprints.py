@@ -29,10 +29,10 @@ def logic_versions(settings: Settings, source: Source) -> dict[Phase, int]:
     """Raise a phase's version when its code gives another result, for the runs that it affects."""
     classifier = settings.classifier.model
     return {
-        "prepare": 1 if source.is_xml else 2,
+        "prepare": 1 if source.is_xml else 3,
         "vote": 2 if _PROMPTED_WRONGLY_IN_1.search(classifier) else 1,
         "select": 1,
-        "answer": 2 if settings.has_writer or settings.answer.align else 1,
+        "answer": 3 if settings.has_writer or settings.answer.align else 1,
     }
 
 
@@ -62,11 +62,13 @@ def fingerprint_chain(materials: Materials, source: Source) -> dict[Phase, str]:
         select,
         settings.seed,
         settings.writer.identity,
-        _changed(settings, "answer", "align", "sensitive"),
+        _changed(settings, "answer", "align", "sensitive", "site"),
         _checking(materials),
         [templates["write"], templates["revise"], materials.given_answers],
         *_logic("answer", settings, source),
         *([templates["reply"]] if settings.answer.voice == "patient" else []),
+        *([templates["summary"]] if settings.answer.structured else []),
+        *([materials.site.model_dump()] if materials.site else []),
         *(
             [materials.sensitive.model_dump()]
             if materials.sensitive and settings.answer.sensitive
@@ -81,18 +83,20 @@ def vote_fingerprint(
 ) -> str:
     settings, templates = materials.settings, materials.templates
     voting = [settings.classifier.identity, _changed(settings, "question")]
-    if settings.casts_votes:
+    if settings.classifier_is_llm:
         voting += [settings.seed, _changed(settings, "vote"), templates[vote_template(settings)]]
         voting += [settings.examples.count, settings.examples.shared, materials.examples]
         voting += [settings.question.rewrite != "never" and templates["question"]]
-    if settings.votes_with_encoder and (routed or settings.ranks_charts or settings.casts_votes):
+    if settings.votes_with_encoder and (
+        routed or settings.ranks_charts or settings.classifier_is_llm
+    ):
         voting += [
             settings.ranks_charts,
             settings.encoder.model_dump(),
             shipped_probes().model_dump(),
         ]
     if settings.route.enabled and routed:
-        prompts = settings.casts_votes and [templates["route"], templates["sender"]]
+        prompts = settings.classifier_is_llm and templates["route"]
         voting += [settings.route.model_dump(), prompts]
     return digest(prepare, voting, *_logic("vote", settings, source))
 
@@ -101,7 +105,7 @@ def _checking(materials: Materials) -> Any:
     settings = materials.settings
     if not settings.uses_checker:
         return {}
-    checking = _changed(settings, "check", "batch_size", "vocabulary")
+    checking = _changed(settings, "check", "vocabulary")
     if materials.vocabulary:
         checking["vocabulary"] = materials.vocabulary
     if settings.check.enabled and settings.has_judge:

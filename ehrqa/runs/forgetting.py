@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from ehrqa.answer.writing import needs_writer
 from ehrqa.config import Settings
 from ehrqa.errors import InputError
+from ehrqa.migration import FORMAT_VERSION
 from ehrqa.records import Case
 from ehrqa.runs import lock
 from ehrqa.runs.contents import Contents, list_contents
 from ehrqa.runs.folder import RunFolder
-from ehrqa.runs.manifest import FORMAT_VERSION
 from ehrqa.runs.seal import Damaged
 from ehrqa.runs.shards import each_shard, write_shard
 from ehrqa.runs.traces import Traces, find_traces

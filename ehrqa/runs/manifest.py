@@ -7,10 +7,10 @@ from pydantic import BaseModel, Field, model_validator
 
 from ehrqa.errors import InputError
 from ehrqa.hashing import digest
+from ehrqa.migration import FORMAT_VERSION, migrated
 from ehrqa.runs.marks import Forgotten
 from ehrqa.storage import Location
 
-FORMAT_VERSION = 2
 Phase = Literal["prepare", "vote", "select", "answer"]
 PHASES: tuple[Phase, ...] = get_args(Phase)
 
@@ -90,8 +90,9 @@ def read_manifest(file: Location) -> Manifest:
         stored = json.loads(data)
         if stored.get("format_version", 0) > FORMAT_VERSION:
             raise InputError(f"{file} was written by a newer ehrqa; upgrade to read it")
-        return Manifest.model_validate(stored)
-    except (ValueError, AttributeError, TypeError, RecursionError):
+        settings = migrated(stored["settings"], stored.get("format_version", 1))
+        return Manifest.model_validate(stored | {"settings": settings})
+    except (ValueError, LookupError, AttributeError, TypeError, RecursionError):
         raise bad_manifest(file) from None
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import PurePath
 
+from ehrqa.answer.site import SiteText
 from ehrqa.charts.survey import Survey
 from ehrqa.clinical.sensitive import SensitiveTerms
 from ehrqa.clinical.vocabulary import load_vocabulary
@@ -31,7 +32,8 @@ def fit_to_input(materials: Materials, survey: Survey, warn: Callable[[str], Non
             "routed, and an urgent one would not be marked. Put patients' own words in `narrative`"
         )
     own = materials.settings
-    if survey.has_raw_text and own.select.chart.weights and not (own.chart.rank or own.casts_votes):
+    is_ranked = own.chart.rank or own.classifier_is_llm
+    if survey.has_raw_text and own.select.chart.weights and not is_ranked:
         warn(
             "charts are selected by select.rule, which never withholds a draft, as that rule or "
             "its numbers were set. For the chart ranker, set chart.rank=true and tune select.chart"
@@ -60,12 +62,12 @@ def load_materials(settings: Settings, warn: Callable[[str], None]) -> Materials
             f"setting encoder.model: the shipped weights belong to {shipped_probes().encoder}; "
             "name that model, or a folder of that name"
         )
-    templates, usual = load_templates(settings.prompts), load_templates()
-    if templates["write"] != usual["write"] and templates["reply"] == usual["reply"]:
-        # A site's own prompt for the writer stays in use.
-        answer = settings.answer.model_copy(update={"voice": "clinician"})
-        settings = settings.model_copy(update={"answer": answer})
+    templates = load_templates(settings.prompts)
+    if settings.answer.structured and templates["write"] != load_templates()["write"]:
+        warn("write.txt is not used with answer.structured; change reply.txt or summary.txt")
     materials = Materials(settings, templates, vocabulary=_site_vocabulary(settings))
+    if settings.answer.site:
+        materials.site = SiteText.read(Location.of(settings.answer.site).read_text())
     if terms := settings.answer.sensitive:
         materials.sensitive = SensitiveTerms.read(
             None if terms == "shipped" else Location.of(terms).read_text()

@@ -127,7 +127,7 @@ def _damage(summary: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
 
 
 def _rates(total: Counts, shards: Iterable[Counts]) -> dict[str, Any]:
-    seconds = _busy_seconds(shards)
+    seconds = busy_seconds(shards)
     tokens = total.prompt_tokens + total.output_tokens
     return {
         "cases": total.cases,
@@ -139,7 +139,7 @@ def _rates(total: Counts, shards: Iterable[Counts]) -> dict[str, Any]:
     }
 
 
-def _busy_seconds(shards: Iterable[Counts]) -> float:
+def busy_seconds(shards: Iterable[Counts]) -> float:
     """The time in which any shard was being worked on, so without start-up or a pause."""
     busy = reached = 0
     for start, end in sorted((counts.started_ms, counts.finished_ms) for counts in shards):

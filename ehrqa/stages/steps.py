@@ -5,7 +5,8 @@ from functools import cache
 from ehrqa.answer.caveats import add_caveats
 from ehrqa.answer.checker import Checker
 from ehrqa.answer.judging import Judge
-from ehrqa.answer.writing import Writer, evidence_texts
+from ehrqa.answer.prompts import evidence_texts, is_reply
+from ehrqa.answer.writing import Writer
 from ehrqa.clinical.vocabulary import load_vocabulary
 from ehrqa.engines.loading import load_engine, load_pair_model
 from ehrqa.engines.protocol import Engine, Metered, Usage
@@ -41,13 +42,13 @@ def write_stage(materials: Materials, engine: Engine | None = None) -> Stage:
     writer = engine or load_engine(settings.writer)
     if settings.check.enabled:
         load_checker(materials, gpu=gpu)  # A model that cannot load fails here, and not a case.
+    judges = settings.check.enabled and is_fit_to_judge(materials, writer)
 
     def step(cases: list[Case], usage: Usage) -> None:
-        metered = Metered(writer, usage)
-        checker = (
-            load_checker(materials, gpu=gpu, judge=metered) if settings.check.enabled else None
-        )
-        # Each is checked alone, as another's padding would change the last digits of its scores.
+        metered, checker = Metered(writer, usage), None
+        if settings.check.enabled:
+            checker = load_checker(materials, gpu=gpu, judge=metered if judges else None)
+        # One by one, so that the engine writes some while others are checked.
         together = 1 if checker else len(cases) or 1
         overlapped(Writer(settings, materials.templates, metered, checker).answer, cases, together)
         _finish(cases, materials)
@@ -61,19 +62,25 @@ _load_entailment_model = cache(load_pair_model)
 
 def load_checker(materials: Materials, *, gpu: bool, judge: Engine | None = None) -> Checker:
     check = materials.settings.check
-    model = _load_entailment_model(
-        check.model, check.revision, gpu=gpu, batch_size=check.batch_size
-    )
+    model = _load_entailment_model(check.model, check.revision, gpu=gpu)
     vocabulary = load_vocabulary(materials.vocabulary)
-    if judge and materials.settings.has_judge:
-        return Checker(model, check, vocabulary, Judge(judge, materials.templates["judge"]))
-    return Checker(model, check, vocabulary)
+    return Checker(model, check, vocabulary, _judge(materials, judge) if judge else None)
+
+
+def is_fit_to_judge(materials: Materials, engine: Engine) -> bool:
+    return materials.settings.has_judge and _judge(materials, engine).passes_exam()
+
+
+def _judge(materials: Materials, engine: Engine) -> Judge:
+    return Judge(engine, materials.templates["judge"], materials.settings.answer.max_tokens)
 
 
 def _finish(cases: list[Case], materials: Materials) -> None:
     for case in cases:
         if case.wants_draft:
             add_caveats(case, materials.sensitive if materials.settings.answer.sensitive else None)
+        if materials.site:
+            materials.site.add_to(case, is_reply=is_reply(case, materials.settings.answer))
 
 
 def _align(cases: list[Case], materials: Materials, *, gpu: bool) -> None:

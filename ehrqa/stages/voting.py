@@ -7,12 +7,12 @@ from ehrqa.charts.asks import asks_of
 from ehrqa.config import Settings
 from ehrqa.engines.loading import load_encoder, load_engine, load_pair_model
 from ehrqa.engines.protocol import Encoder, Engine, Metered, PairModel, Usage
-from ehrqa.evidence.candidates import choose_candidates
+from ehrqa.evidence.candidates import choose_candidates, choose_reading
 from ehrqa.evidence.probes import shipped_probes
 from ehrqa.evidence.question import rewrite_questions
 from ehrqa.evidence.ranking import measure
 from ehrqa.evidence.reranking import rerank
-from ehrqa.evidence.routing import find_proxies, language_router, route
+from ehrqa.evidence.routing import language_router, route, with_second_opinion
 from ehrqa.evidence.voting import splits_message, vote
 from ehrqa.records import Case
 from ehrqa.stages.materials import Materials
@@ -25,7 +25,7 @@ _CASES_NARROWED = 4  # before their votes go to the engine
 def vote_stage(materials: Materials, engine: Engine | None = None) -> Stage:
     """A case that comes with its scores keeps them."""
     settings = materials.settings
-    if settings.casts_votes:
+    if settings.classifier_is_llm:
         sort, score = _with_language_model(materials, engine or load_engine(settings.classifier))
     else:
         sort, score = _with_small_models(settings)
@@ -41,8 +41,10 @@ def _with_language_model(materials: Materials, engine: Engine) -> tuple[Step, St
     encoder, one_at_a_time = _encoder(settings) if settings.votes_with_encoder else None, Lock()
 
     def sort(cases: list[Case], usage: Usage) -> None:
-        route(cases, language_router(Metered(engine, usage), templates), settings.route)
-        find_proxies(cases, Metered(engine, usage), templates)
+        router = language_router(Metered(engine, usage), templates)
+        if encoder:
+            router = with_second_opinion(router, shipped_probes().router(encoder))
+        route(cases, router, settings.route)
 
     def score(cases: list[Case], usage: Usage) -> None:
         metered, cases = Metered(engine, usage), _unscored(cases)
@@ -54,11 +56,14 @@ def _with_language_model(materials: Materials, engine: Engine) -> tuple[Step, St
         def narrow_and_vote(group: list[Case]) -> None:
             with one_at_a_time:  # Otherwise every group would be ready at once, and late.
                 for case in group:
-                    if encoder:
+                    if encoder and settings.writer_selects:
+                        choose_reading(case, encoder)
+                    elif encoder:
                         choose_candidates(case, encoder, settings.vote.candidates)
-            vote(group, metered, settings, templates, examples)
+            if settings.casts_votes:
+                vote(group, metered, settings, templates, examples)
 
-        cases = [case for case in cases if not case.failure]
+        cases = [case for case in cases if case.sentences and not case.failure]
         overlapped(narrow_and_vote, cases, _CASES_NARROWED if encoder else len(cases) or 1)
 
     return sort, score

@@ -17,7 +17,7 @@ from ehrqa.pipeline.job import run_job
 from ehrqa.runs.folder import RunFolder
 from ehrqa.runs.manifest import Phase
 from ehrqa.runs.materials import load_materials
-from jobs.benchmark.scripted import read_calls, real
+from jobs.benchmark.scripted import kind_of, read_calls, real
 
 Result = dict[str, Any]
 _LABEL_TOKENS = 3  # a label and the end of the reply; the tiny model would ramble on
@@ -47,7 +47,7 @@ def _engine_use(model: ModelSettings) -> Result:
     for call in calls:
         fed += max(0, call.finished - max(call.started, reached))
         reached = max(reached, call.finished)
-    kinds = Counter(r.choices[0] if r.choices else "text" for call in calls for r in call.requests)
+    kinds = Counter(kind_of(r) for call in calls for r in call.requests)
     return {"gpus": model.gpus * max(model.replicas, 1), "fed_seconds": fed, "requests": kinds}
 
 

@@ -8,7 +8,6 @@ from typing import Any
 
 import click
 
-from ehrqa.answer.judging import CHOICES
 from ehrqa.profiles import load_settings
 from jobs.benchmark import contenders
 from jobs.benchmark.charts import inbox, write_tables
@@ -57,8 +56,8 @@ def figures(phases: Round) -> dict[str, float]:
         "voting: votes for each message that is let through": voting["votes"] / voting["drafted"],
         "voting: seconds a message": 1 / _rate(voting),
         "writing: drafts": writing["cases"],
-        "writing: rewrites": writing["requests"]["text"] - writing["cases"],
-        "writing: sentences judged": writing["requests"][CHOICES[0]],
+        "writing: rewrites": writing["requests"]["draft"] - writing["cases"],
+        "writing: requests to the judge": writing["requests"]["judge"],
         "writing: seconds a draft": 1 / _rate(writing),
         "writing: share of the time that the engine had work": writing["fed_seconds"]
         / writing["seconds"],

@@ -3,6 +3,7 @@
 A tiny model routes at random and writes nothing that cites, which would leave the checker idle.
 """
 
+import json
 import pickle
 import re
 import threading
@@ -11,16 +12,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ehrqa.answer.judging import CHOICES
+from ehrqa.answer.judging import EXAM
 from ehrqa.config import ModelSettings
 from ehrqa.engines.loading import load_engine
 from ehrqa.engines.protocol import Reply, Request
 from ehrqa.evidence.routing import ROUTE_LABELS
 from ehrqa.records import one_line
 from jobs.benchmark.charts import HELD_OUT, read_table
-from jobs.inboxes import read_rows
+from jobs.inboxes import read_expected
 
-_EVIDENCE = re.compile(r"^\(\d{4}-[\d-]+\) (.*) \|(\d+)\|$", re.M)
+_EVIDENCE = re.compile(r"^\[(\d+)\] (.*)$", re.M)
+_JUDGED = re.compile(r"^Sentence (\d+): (.*)$", re.M)
+_FALSE = {text for (text, _), is_true in EXAM if not is_true}
 _SURE, _NEVER = 0.0, -20.0
 _FAULT, _FAULTY_EVERY = "999 mg", 4
 
@@ -36,9 +39,9 @@ class Scripted:
     def __init__(self, settings: ModelSettings) -> None:
         self._log, self._logging = Path(settings.engine_args["log"]), threading.Lock()
         self._engine = load_engine(real(settings))
-        expected = read_rows(HELD_OUT / "expected.jsonl")
+        expected = read_expected(HELD_OUT)
         self._kinds = {
-            one_line(row["narrative"]): expected[row["case_id"]]["kind"]
+            one_line(row["narrative"]): expected[row["case_id"]].kind
             for row in read_table(HELD_OUT / "questions.csv")
         }
 
@@ -54,12 +57,17 @@ class Scripted:
                 kind = self._kinds.get(message)
                 label = kind if kind in ROUTE_LABELS else "clinical"
                 reply.logprobs = _certain(label, ROUTE_LABELS)
-            elif request.choices == CHOICES:
-                label = "no" if _FAULT in prompt else "yes"
-                reply.logprobs = _certain(label, CHOICES)
-            elif not request.choices:
-                reply.text, reply.cut = _draft(prompt, request.seed), False
+            elif request.schema:
+                is_draft = kind_of(request) == "draft"
+                fields = _draft(prompt, request.seed) if is_draft else _verdicts(prompt)
+                reply.text, reply.cut = json.dumps(fields), False
         return replies
+
+
+def kind_of(request: Request) -> str:
+    if request.choices:
+        return request.choices[0]
+    return "draft" if not request.schema or "sentences" in request.schema["properties"] else "judge"
 
 
 def real(settings: ModelSettings) -> ModelSettings:
@@ -79,12 +87,16 @@ def _certain(label: str, choices: Sequence[str]) -> list[float]:
     return [_SURE if own == label else _NEVER for own in choices]
 
 
-def _draft(prompt: str, seed: int) -> str:
+def _draft(prompt: str, seed: int) -> dict[str, object]:
     """Three cited sentences. Now and then one has a wrong dose, until it is written again."""
-    lines = [
-        f"Your notes say: {' '.join(text.split()[:18])} |{cited}|"
-        for text, cited in _EVIDENCE.findall(prompt)[:3]
+    sentences = [
+        {"text": f"Your notes say: {' '.join(text.split()[:18])}", "citations": [cited]}
+        for cited, text in _EVIDENCE.findall(prompt.rpartition("xcerpts:\n")[2])[:3]
     ]
-    if lines and seed % _FAULTY_EVERY == 0 and _FAULT not in prompt:
-        lines[0] = f"Take {_FAULT} every day. |{lines[0].split('|')[-2]}|"
-    return "\n".join(lines)
+    if sentences and seed % _FAULTY_EVERY == 0 and _FAULT not in prompt:
+        sentences[0]["text"] = f"Take {_FAULT} every day."
+    return {"sentences": sentences}
+
+
+def _verdicts(prompt: str) -> dict[str, object]:
+    return {number: "no" if text in _FALSE else "yes" for number, text in _JUDGED.findall(prompt)}

@@ -1,8 +1,8 @@
-"""python -m jobs.fit_laptop [--cross-validate]"""
+"""python -m jobs.fit_laptop [--also FOLDER]... [--router] [--cross-validate]"""
 
 import json
 from collections.abc import Mapping, Sequence
-from pathlib import PurePath
+from pathlib import Path
 
 import click
 import tomli_w
@@ -11,15 +11,16 @@ from ehrqa.answer.quoting import quote_best
 from ehrqa.config import Settings
 from ehrqa.engines.loading import load_encoder
 from ehrqa.engines.protocol import Encoder, Encoding
+from ehrqa.evaluation.inbox import SHARES, Expected, figures_of, marks_of
 from ehrqa.evidence import probes
 from ehrqa.evidence.selection import select
-from ehrqa.outputs.rows import answer_row
+from ehrqa.inputs.key import LabelledCase
 from ehrqa.profiles import load_settings
 from ehrqa.records import Route
 from ehrqa.storage import shipped
 from jobs.fit_laptop.ranker import Examples
 from jobs.fit_laptop.router import Message, fit_router, read_messages
-from jobs.inboxes import DATA, Rows, labelled, read_inbox, read_rows, score
+from jobs.inboxes import labelled, read_expected, read_inbox
 
 _INBOXES = ("aci", "medicine", "surgery")
 _FOLDS = 6
@@ -38,58 +39,65 @@ class Remembering:
         return [self._known[text] for text in texts]
 
 
-def fit(encoder: Encoder, settings: Settings, *, cross_validate: bool) -> None:
-    expected = {name: read_rows(DATA / "inbox" / name / "expected.jsonl") for name in _INBOXES}
-    cases = [
-        labelled(case, expected[name][case.case_id])
-        for name in _INBOXES
-        for case in read_inbox(name, settings)
-        if expected[name][case.case_id]["kind"].endswith("answerable")
-    ]
-    examples = Examples(cases, encoder)
-    if cross_validate:
-        _cross_validate(examples, expected, settings)
-        return
+def read_labelled(name: str | Path, settings: Settings) -> list[LabelledCase]:
+    expected = read_expected(name)
+    cases = (case for case in read_inbox(name, settings) if case.case_id in expected)
+    clinical = [case for case in cases if expected[case.case_id].kind.endswith("answerable")]
+    for case in clinical:  # "lh05-no3" is lh05's chart without a letter, and shares its fold.
+        case.patient_id = (case.patient_id or "").partition("-no")[0]
+    return [labelled(case, expected[case.case_id]) for case in clinical]
+
+
+def write_weights(examples: Examples, encoder: Encoder, *, router: bool) -> None:
     question, chart = examples.fit()
-    # The router never sees `aci`, so that can test it.
-    clinical = [item.case for item in cases if item.case.case_id not in expected["aci"]]
-    messages = read_messages() + [Message(case.narrative, Route.CLINICAL) for case in clinical]
-    name = PurePath(settings.encoder.model).name
-    weights = probes.Probes(
-        encoder=name, question=question, candidates=chart.weights, **fit_router(messages, encoder)
-    )
+    changes = {"question": question, "candidates": chart.weights}
+    if router:  # It never sees `aci`, so that can test it.
+        unseen = read_expected("aci")
+        clinical = [item.case for item in examples.cases if item.case.case_id not in unseen]
+        messages = read_messages() + [Message(case.narrative, Route.CLINICAL) for case in clinical]
+        changes |= fit_router(messages, encoder)
+    weights = probes.shipped_probes().model_copy(update=changes)
     probes.FILE.write_text(weights.model_dump_json() + "\n")
     profile = shipped("jobs/profiles/laptop.toml")
     before = profile.read_text().partition("\n[select.chart]")[0]
     profile.write_text(f"{before}\n{tomli_w.dumps({'select': {'chart': chart.model_dump()}})}")
 
 
-def _cross_validate(examples: Examples, expected: Mapping[str, Rows], settings: Settings) -> None:
+def print_cross_validated(
+    examples: Examples, expected: Mapping[str, Mapping[str, Expected]], settings: Settings
+) -> None:
     """By chart, and without routing."""
-    patients = sorted({item.case.patient_id or "" for item in examples.cases})
-    rows = {}
+    cases = [item.case for item in examples.cases + examples.peoples]
+    patients = sorted({case.patient_id or "" for case in cases})
     for held in (patients[fold::_FOLDS] for fold in range(_FOLDS)):
         question, chart = examples.fit(held)
-        cases = [item.case for item in examples.cases if item.case.patient_id in held]
-        examples.apply(question, cases)
-        for case in cases:
-            case.answer = []
+        examples.apply(question, own := [case for case in cases if case.patient_id in held])
+        for case in own:
             select(case, settings.select.model_copy(update={"chart": chart}))
             if case.evidence:
                 quote_best(case, settings.answer.word_limit)
-            rows[case.case_id] = answer_row(case, None)
-    for name, own in expected.items():
-        figures = score(rows, {case_id: own[case_id] for case_id in own if case_id in rows})
-        click.echo(f"{name}: {json.dumps(figures)}")
+    for name, labels in expected.items():
+        figures = figures_of(marks_of(c, labels[c.case_id]) for c in cases if c.case_id in labels)
+        click.echo(f"{name}: {json.dumps({k: figures[k] for k in SHARES if figures[k]})}")
 
 
 @click.command()
-@click.option("--cross-validate", is_flag=True, help="Print figures, and write nothing.")
-def main(cross_validate: bool) -> None:
+@click.option("--also", multiple=True, type=Path, help="A labelled inbox that people wrote.")
+@click.option("--router", is_flag=True, help="Fit the router too.")
+@click.option("--cross-validate", is_flag=True, help="Print figures too.")
+def main(also: tuple[Path, ...], router: bool, cross_validate: bool) -> None:
     """Write ehrqa/evidence/probes.json, and [select.chart] of the laptop profile."""
-    settings = load_settings("laptop")
+    settings, folders = load_settings("laptop"), [folder.resolve() for folder in also]
     encoder = Remembering(load_encoder(settings.encoder.model, "", gpu=True))
-    fit(encoder, settings, cross_validate=cross_validate)
+    invented = [item for name in _INBOXES for item in read_labelled(name, settings)]
+    peoples = [item for folder in folders for item in read_labelled(folder, settings)]
+    examples = Examples(invented, peoples, encoder)
+    write_weights(examples, encoder, router=router)
+    if cross_validate:
+        expected = {
+            Path(name).name: read_expected(name) for name in map(str, (*_INBOXES, *folders))
+        }
+        print_cross_validated(examples, expected, settings)
 
 
 if __name__ == "__main__":

@@ -15,18 +15,22 @@ from ehrqa.inputs.key import LabelledCase
 from ehrqa.records import Case, Label, Sentence
 
 _FOLDS = 6
-_NEAR_BEST = 0.05
 _NO_PROBE = [0.0] * 385
 _TRUST = 0.6  # in the question alone: our unanswerable ones share habits that real ones need not
+_PEOPLES_WEIGHT = 4  # They are few beside the invented ones.
+_CLINICIANS_MARGIN = 0.5  # The cut is set on patients' wording, and is too lenient for theirs.
 _SHORT_CHARTS = 4  # One message in so many is also put to a few sentences of its chart.
 
 
 class Examples:
     """Labelled cases with their features, each also over a short chart now and then."""
 
-    def __init__(self, cases: Sequence[LabelledCase], encoder: Encoder) -> None:
-        self.cases = list(cases)
-        for item in cases:
+    def __init__(
+        self, cases: Sequence[LabelledCase], peoples: Sequence[LabelledCase], encoder: Encoder
+    ) -> None:
+        """`peoples` are cases that people wrote."""
+        self.cases, self.peoples = list(cases), list(peoples)
+        for item in (*cases, *peoples):
             item.case.asks = asks_of(item.case)
             measure(item.case, encoder, _NO_PROBE)
         self.short = [_shortened(item, encoder) for item in cases[::_SHORT_CHARTS]]
@@ -34,7 +38,7 @@ class Examples:
         strangers = [*cases[len(cases) // 3 :], *cases[: len(cases) // 3]]
         for number in range(1, len(cases), _SHORT_CHARTS):
             self.short += _few_notes(cases[number], strangers[number], encoder)
-        asks = sorted({ask for item in cases for ask in item.case.asks})
+        asks = sorted({ask for item in (*cases, *peoples) for ask in item.case.asks})
         encodings = encoder.encode(list(map(spelled_out, asks)))
         self._vectors = {ask: one.vector for ask, one in zip(asks, encodings, strict=True)}
 
@@ -48,15 +52,15 @@ class Examples:
             held = patients[fold::_FOLDS]
             probe = self._probe([item for item in cases if item.case.patient_id not in held])
             self.apply(probe, [item.case for item in cases + short if item.case.patient_id in held])
-        first = fit_charts(cases + short, RankSettings(near_best=_NEAR_BEST))
-        weights = first.draft_weights
-        damped = first.model_copy(
-            update={
-                "draft_weights": weights
-                | {"usual_question": round(_TRUST * weights["usual_question"], 4)}
-            }
-        )
-        return self._probe(cases), damped.model_copy(update={"draft_cut": draft_cut(cases, damped)})
+        probe = self._probe(cases)
+        peoples = [item for item in self.peoples if item.case.patient_id not in left_out]
+        self.apply(probe, [item.case for item in peoples])
+        fitted = fit_charts(cases + short + _PEOPLES_WEIGHT * peoples, RankSettings())
+        weights = fitted.draft_weights
+        weights["usual_question"] = round(_TRUST * weights["usual_question"], 4)
+        cut = draft_cut(cases, fitted)
+        weights["impersonal"] = round(weights["impersonal"] - _CLINICIANS_MARGIN, 4)
+        return probe, fitted.model_copy(update={"draft_cut": cut})
 
     def apply(self, probe: Sequence[float], cases: Sequence[Case]) -> None:
         for case in cases:

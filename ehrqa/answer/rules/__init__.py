@@ -1,6 +1,6 @@
 """Checks that need no model. An entailment model often overlooks these details."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from ehrqa.answer.rules import (
     dosing,
@@ -18,7 +18,7 @@ from ehrqa.answer.rules.problems import Code, Doubt, Problem
 from ehrqa.answer.rules.reading import read
 from ehrqa.clinical.vocabulary import DEFAULT, Vocabulary
 
-__all__ = ["Code", "Doubt", "Problem", "mismatch", "unseen"]
+__all__ = ["Code", "Doubt", "Problem", "first_problem"]
 
 _LONGEST = 2000  # characters. Each detail of a claim is compared with each that is cited.
 _RULES = (
@@ -32,10 +32,9 @@ _RULES = (
     people.owners,
     orders.orders,
     results.results,
+    results.only_ordered,
     opposites.directions,
     negation.denials,
-)
-_UNLESS_STRICT = (
     dosing.weekdays,
     dosing.totals,
     dosing.as_needed,
@@ -47,37 +46,16 @@ _UNLESS_STRICT = (
 )
 
 
-def mismatch(
-    claim: str,
-    cited: Sequence[str],
-    question: str = "",
-    vocabulary: Vocabulary = DEFAULT,
-    strict: bool = False,
+def first_problem(
+    claim: str, cited: Sequence[str], question: str = "", vocabulary: Vocabulary = DEFAULT
 ) -> Problem | None:
-    """The first detail of a claim that the cited texts contradict."""
-    problems = _problems(claim, cited, question, vocabulary, strict)
-    return next((problem for problem in problems if not isinstance(problem, Doubt)), None)
-
-
-def unseen(
-    claim: str,
-    cited: Sequence[str],
-    question: str = "",
-    vocabulary: Vocabulary = DEFAULT,
-    strict: bool = False,
-) -> Problem | None:
-    """The first detail that they do not bear out, though a good sentence might have it."""
-    problems = _problems(claim, cited, question, vocabulary, strict)
-    return next((problem for problem in problems if isinstance(problem, Doubt)), None)
-
-
-def _problems(
-    claim: str, cited: Sequence[str], question: str, vocabulary: Vocabulary, strict: bool
-) -> Iterator[Problem]:
+    """The first detail that the cited texts lack or contradict, or else the first doubt."""
     if len(claim) > _LONGEST:
-        yield Doubt(Code.NOT_STATED, "It is too long to check.")
-        return
-    reading = read(claim, tuple(cited), question, vocabulary, strict)
-    if reading.claim not in reading.cited:
-        for rule in _RULES if strict else _RULES + _UNLESS_STRICT:
-            yield from rule(reading)
+        return Doubt(Code.NOT_STATED, "It is too long to check.")
+    reading, doubt = read(claim, tuple(cited), question, vocabulary), None
+    for rule in () if reading.claim in reading.cited else _RULES:
+        for problem in rule(reading):
+            if not isinstance(problem, Doubt):
+                return problem
+            doubt = doubt or problem
+    return doubt

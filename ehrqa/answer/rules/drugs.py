@@ -6,8 +6,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ehrqa.answer.rules.problems import Code, Doubt, Problem
-from ehrqa.answer.rules.reading import Passage, Reading
+from ehrqa.answer.rules.reading import SET_ASIDE, Passage, Reading
 from ehrqa.clinical.amounts import NUMBER, UNIT, Amount
+from ehrqa.clinical.lay import drugs_meant
 from ehrqa.clinical.quantities import Frequency, quantities
 
 _INSULINS = {"glargine", "lispro", "aspart", "detemir", "degludec", "glulisine"}
@@ -16,12 +17,6 @@ _DOSE_FIRST = re.compile(rf"(?<![\d.])({NUMBER} ?{UNIT}) of (?:your |the )?([a-z
 _ONE_PRODUCT = re.compile(r"[ /(-]{0,3}")  # between the names in "insulin glargine"
 _DOSE_FOLLOWS = re.compile(r"[^\d;,.]{0,30}\d|\)?, \d")
 _CURRENT = re.compile(r"\b(?:now|current(?:ly)?|take|continue)\b")
-# A reply often names the members of these classes, where the note does not.
-_CLASSES = {
-    "nsaid": {"aspirin", "celecoxib", "diclofenac", "ibuprofen", "meloxicam", "naproxen"},
-    "antiplatelet": {"aspirin", "clopidogrel", "prasugrel", "ticagrelor"},
-}
-_EXAMPLE = re.compile(r"\b(?:such as|like|including|for example)\b")
 
 
 class Prescription(NamedTuple):
@@ -33,21 +28,17 @@ class Prescription(NamedTuple):
 
 def names(reading: Reading) -> Iterator[Problem]:
     said, known = reading.drugs(reading.claim.text), set(reading.drugs(reading.evidence.text))
-    asked = reading.drugs(reading.question.text)
     words = tuple(set(re.findall("[a-z]{4,}", reading.evidence.text)))
-    rivals = known - set(said) - {"insulin"} - (_INSULINS if "insulin" in said else set())
     for drug in said:
         # Notes clip names, as in "ceftri", and name the kind where a patient is told "insulin".
         if drug in known or drug.startswith(words) or (drug == "insulin" and known & _INSULINS):
             continue
-        kinds = [members for name, members in _CLASSES.items() if name in reading.evidence.text]
-        member = any(drug in members and not rivals & members for members in kinds)
-        example = _EXAMPLE.search(reading.claim.text.partition(drug)[0])
-        explanation = f'The cited text does not mention "{drug}".'
-        if rivals and not (drug in asked or member or example):
-            yield Problem(Code.DRUG, explanation)
-        elif rivals or drug not in asked:
-            yield Doubt(Code.DRUG, explanation)
+        # "No NSAIDs" speaks of ibuprofen, unless the text names other NSAIDs.
+        is_member = drugs_meant(reading.evidence.text, [drug, *known - set(said)]) == [drug]
+        is_aside = SET_ASIDE.search(reading.claim.text.partition(drug)[0])
+        is_denied = is_aside and drug in reading.drugs(reading.question.text)
+        kind = Doubt if is_member or is_denied else Problem
+        yield kind(Code.DRUG, f'The cited text does not mention "{drug}".')
 
 
 def doses(reading: Reading) -> Iterator[Problem]:

@@ -124,7 +124,7 @@ def _may_be_a_pause(said: Stance, known: Stance) -> bool:
 
 def _unswitched(passage: Passage, reading: Reading) -> Passage:
     """With "A was changed to B" as two orders, and the "not" of "is not advised" first."""
-    body = passage.body if reading.strict else _ADVISED_AGAINST.sub(r"not \1", passage.body)
+    body = _ADVISED_AGAINST.sub(r"not \1", passage.body)
     pieces, done = [], 0
     for old, new in pairwise(reading.vocabulary.mentions(body)):
         lead = body[max(done, old.start - 20) : new.start]

@@ -78,7 +78,7 @@ def _given_to_patient(theirs: set[str], relative: str, reading: Reading) -> Iter
     problem = Problem(Code.PERSON, "The cited text says this of a relative, not of the patient.")
     if relative not in writers and not FAMILY.search(reading.claim.text):
         yield problem if given else Doubt(*problem)
-    elif reading.strict or relative in _signed(_MY_RELATIVE.sub("", question)):
+    elif relative in _signed(_MY_RELATIVE.sub("", question)):
         return
     # Whoever asks about "my son" may be the patient's father, or may be the patient.
     elif not FAMILY.search(reading.claim.text) or not all(map(FAMILY.search, given)):

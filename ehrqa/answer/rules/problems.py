@@ -22,6 +22,9 @@ class Code(StrEnum):
     ORDER = "order_mismatch"
     STATUS = "status_mismatch"
     DIRECTION = "direction_mismatch"
+    INSTRUCTION = "instruction_not_stated"
+    PIECED = "pieced_together"
+    LANGUAGE = "other_language"
 
 
 class Problem(NamedTuple):
@@ -33,10 +36,5 @@ class Doubt(Problem):
     """Enough to withhold support from a sentence, but not to reject it."""
 
 
-class Arithmetic(Doubt):
-    """Not for the small model, which takes a number that was worked out for a wrong one."""
-
-
-def absent(code: Code, written: str, *, contradicted: bool) -> Problem:
-    kind = Problem if contradicted else Doubt
+def absent(code: Code, written: str, kind: type[Problem] = Problem) -> Problem:
     return kind(code, f'The cited text does not say "{written}".')

@@ -6,8 +6,8 @@ from functools import cached_property, lru_cache
 
 from ehrqa.clinical.amounts import NUMBER, UNIT
 from ehrqa.clinical.clauses import Clause, clauses
+from ehrqa.clinical.language import glossed, is_spanish
 from ehrqa.clinical.quantities import Quantities, quantities
-from ehrqa.clinical.spanish import glossed, is_spanish
 from ehrqa.clinical.vocabulary import Vocabulary, spelled_out
 from ehrqa.records import one_line
 
@@ -18,6 +18,8 @@ _SENTENCE_END = re.compile(r"[a-z]{3}\. [A-Z]")
 _ARROW = re.compile(rf"(?<![\d./])({NUMBER}(?: ?{UNIT})?)(?= ?(?:--?>|→))")
 # In "B12 188 L pg/mL", L is for low, and not for liters or left.
 LAB_FLAG = re.compile(r"(?<=\d) \(?[HL]\)?(?= [A-Za-zµμ]{1,5}/| \(?\d{1,9}[\d.]{0,4} ?- ?\d| \|)")
+# Before something that a sentence names only to set it aside, as in "50 mg, not 25 mg".
+SET_ASIDE = re.compile(r"\b(?:not|than|instead of|from|old|former)(?: the| your)? $")
 _FORMER = re.compile(r"\b(?:before|previous|prior|old|former|baseline|was)\b")
 _NEGATED = re.compile(r"\b(?:cannot|can't|won't)\b|n't\b|(?:(?<=\bdo)|(?<=\bdoes)|(?<=\bdid))nt\b")
 
@@ -47,7 +49,6 @@ class Reading:
     cited: list[Passage]
     question: Passage
     vocabulary: Vocabulary
-    strict: bool  # `check.strict`, whose results must not change
 
     @cached_property
     def evidence(self) -> Passage:
@@ -60,12 +61,10 @@ class Reading:
 
 
 @lru_cache(maxsize=64)
-def read(
-    claim: str, cited: tuple[str, ...], question: str, vocabulary: Vocabulary, strict: bool
-) -> Reading:
+def read(claim: str, cited: tuple[str, ...], question: str, vocabulary: Vocabulary) -> Reading:
     passages = [_passage(text, vocabulary) for text in cited]
     asked = Passage("", "", _plain(question, vocabulary))
-    return Reading(_passage(claim, vocabulary), passages, asked, vocabulary, strict)
+    return Reading(_passage(claim, vocabulary), passages, asked, vocabulary)
 
 
 def _passage(text: str, vocabulary: Vocabulary) -> Passage:

@@ -1,10 +1,11 @@
-"""Pending for final, and the reverse."""
+"""Pending for final and the reverse, and an order for its result."""
 
 from collections.abc import Iterator
 
 from ehrqa.answer.rules.poles import Axis, clashes, without, words
 from ehrqa.answer.rules.problems import Code, Doubt, Problem
 from ehrqa.answer.rules.reading import Passage, Reading
+from ehrqa.clinical import cues
 from ehrqa.clinical.clauses import topic
 
 _PENDING = words(
@@ -57,6 +58,19 @@ def results(reading: Reading) -> Iterator[Problem]:
     asserted = [c.text for c in claim.clauses if _is_final(c.text) and not c.supposed]
     if all_pending and asserted and not _waits(claim):
         yield _IS_PENDING if any(map(_TEST.search, asserted)) else Doubt(*_IS_PENDING)
+
+
+def only_ordered(reading: Reading) -> Iterator[Problem]:
+    """A finding, where all that is cited of the test is that it was asked for."""
+    stated = [c.text for c in reading.claim.clauses if not (c.supposed or _AHEAD.search(c.text))]
+    orders = [p for p in reading.cited if cues.AWAITED.search(p.text) and not _reports(p)]
+    reported = topic(" ".join(p.text for p in reading.cited if p not in orders))
+    ordered = topic(" ".join(p.text for p in orders)) - reported
+    for text in stated:
+        if _is_final(text) and not cues.AWAITED.search(text) and topic(text) & ordered:
+            # Another citation may give the result in other words.
+            kind = Doubt if any(map(_reports, reading.cited)) else Problem
+            yield kind(Code.STATUS, "The cited text orders this, and gives no result.")
 
 
 def _waits(passage: Passage) -> bool:

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 
-from ehrqa.answer.rules.problems import Code, Problem, absent
+from ehrqa.answer.rules.problems import Code, Doubt, Problem, absent
 from ehrqa.answer.rules.reading import Passage, Reading
 from ehrqa.clinical.amounts import Amount
 from ehrqa.clinical.quantities import Date, Frequency, quantities
@@ -14,7 +14,6 @@ _FORMERLY = re.compile(
     r"(?:\b(?:from|previous(?:ly)?|prev|prior|formerly|instead of)|[(,;] ?was)"
     r"\b[:.]?(?: (?:dose|was|on|of|taking)){0,2} $"
 )
-_RELATIVE_DAY = re.compile(r"\b(?:tomorrow|yesterday|(?:day|week)s? (?:before|later|prior))\b")
 _TIME_OF_DAY = re.compile(r"\b(?:morning|noon|evening|night|bedtime|breakfast|dinner|supper)\b")
 _CHANGED_TO = re.compile(
     r"\b(?:increased?|raised?|decreased?|lowered|reduced?|changed?|up|down) to $"
@@ -30,14 +29,10 @@ def dates(reading: Reading) -> Iterator[Problem]:
     written = reading.evidence.quantities.dates
     known = written + [date for passage in reading.cited for date in quantities(passage.date).dates]
     said = reading.claim.quantities.dates + quantities(reading.claim.date).dates
-    # The note's own date is no rival: a test is often older than the note that reports it.
-    rival = any(not any(_has_date([other], date, known) for date in said) for other in written)
-    rival = rival and not _RELATIVE_DAY.search(reading.evidence.text)
     values = {amount.value for amount in reading.evidence.quantities.amounts}
     for date in said:
         if not _has_date(known, date, known) and not {date.month, date.day} <= values:
-            asked = _has_date(reading.question.quantities.dates, date, known)
-            yield absent(Code.DATE, date.written, contradicted=rival and not asked)
+            yield absent(Code.DATE, date.written)
 
 
 def _has_date(among: list[Date], date: Date, known: list[Date]) -> bool:
@@ -58,22 +53,21 @@ def _close(year: int | None, years: set[int | None]) -> bool:
 def schedules(reading: Reading) -> Iterator[Problem]:
     said, known = reading.claim.quantities, reading.evidence.quantities
     hours = {other.hours_apart for other in known.frequencies}
-    spare = hours - {frequency.hours_apart for frequency in said.frequencies}
     # "40 mg in the morning and 20 mg at night" is twice a day, and "3 g/day" is daily.
     implied = {_DAY / max(1, len(set(_TIME_OF_DAY.findall(reading.evidence.text))))}
     implied = implied - {_DAY} | {a.hours for a in known.amounts if a.hours}
     implied |= {amount.size for amount in known.amounts if amount.measure == "time"}
     asked = {other.hours_apart for other in reading.question.quantities.frequencies}
-    denies = re.search(r"\b(?:not|no longer|instead|rather|from|was)\b", reading.claim.text)
+    denies = re.search(r"\b(?:not|no longer|instead|rather)\b", reading.claim.text)
     for frequency in said.frequencies:
         if not _fits(frequency, hours, implied):
-            contradicted = bool(spare) and not (denies and frequency.hours_apart in asked)
-            yield absent(Code.FREQUENCY, frequency.written, contradicted=contradicted)
+            is_denied = denies and frequency.hours_apart in asked
+            yield absent(Code.FREQUENCY, frequency.written, Doubt if is_denied else Problem)
     for amount in said.amounts:  # "10 mg a week", where the note has "10 mg daily"
         own = [other for other in known.amounts if amount.equals(other)]
         unrated = own and not any(other.hours for other in own)
         if amount.hours and unrated and hours and amount.hours not in hours:
-            yield absent(Code.FREQUENCY, amount.written, contradicted=amount.hours != _DAY)
+            yield absent(Code.FREQUENCY, amount.written, Doubt if amount.hours == _DAY else Problem)
 
 
 def _fits(frequency: Frequency, hours: set[float], implied: set[float]) -> bool:

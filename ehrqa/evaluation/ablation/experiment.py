@@ -26,7 +26,7 @@ from ehrqa.runs.fingerprints import Source, fingerprint_chain
 from ehrqa.runs.materials import load_materials
 from ehrqa.runs.shards import read_counts, read_shard, write_shard
 from ehrqa.stages.materials import Materials
-from ehrqa.stages.steps import load_checker
+from ehrqa.stages.steps import is_fit_to_judge, load_checker
 from ehrqa.stages.voting import vote_stage
 from ehrqa.storage import Location
 
@@ -55,17 +55,17 @@ class Experiment:
     def answer(self, engine: Engine) -> None:
         settings, templates = self.settings, self.materials.templates
         gpu = settings.writer.gpus > 0
-        checker = (
-            load_checker(self.materials, gpu=gpu, judge=engine) if settings.check.enabled else None
-        )
+        checker = None
+        if settings.check.enabled:
+            judge = engine if is_fit_to_judge(self.materials, engine) else None
+            checker = load_checker(self.materials, gpu=gpu, judge=judge)
         rows = table_rows(self.voted(), settings)
         selected = [case for name in rows if name != WHOLE_NOTE for case in rows[name]]
         Writer(settings, templates, engine, checker).answer([c for c in selected if not c.failure])
 
         # The baseline's model picks its own citations, so nothing is appended or fallen back on.
-        whole = settings.model_copy(
-            update={"answer": settings.answer.model_copy(update={"max_evidence": 0})}
-        )
+        plain = settings.answer.model_copy(update={"max_evidence": 0, "structured": False})
+        whole = settings.model_copy(update={"answer": plain})
         baseline = Writer(whole, templates | {"write": templates["whole-note"]}, engine)
         baseline.summarise([case for case in rows[WHOLE_NOTE] if not case.failure])
         for case in rows[WHOLE_NOTE]:

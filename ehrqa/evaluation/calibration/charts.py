@@ -19,7 +19,9 @@ from ehrqa.probability import Floats, sigmoid
 _PULL = 10.0  # towards the weights that a fit starts from, so a few labels only nudge them
 _USUAL_RECALL = 0.95  # Routing takes a few more.
 _CASES_FOR_A_CUT = 30
-_OF_THE_QUESTION = [name.startswith(("chart_", "usual_")) for name in FEATURES]
+_OF_THE_QUESTION = [
+    "chart_" in name or name in ("usual_question", "impersonal") for name in FEATURES
+]
 _MATCH = FEATURES.index("cosine"), FEATURES.index("rank")
 
 

@@ -8,8 +8,9 @@ from ehrqa.config import SelectSettings, Settings
 from ehrqa.errors import InputError
 from ehrqa.evaluation.calibration.reviewed import reviewed_key
 from ehrqa.inputs.key import LabelledCase, label_cases
+from ehrqa.migration import FORMAT_VERSION
 from ehrqa.outputs.reviews import Reviews
-from ehrqa.profiles import PROFILE_FORMAT, departures
+from ehrqa.profiles import departures
 from ehrqa.runs.folder import RunFolder
 
 _ADVISED_CASES = 20
@@ -85,7 +86,7 @@ def profile_text(settings: Settings, select: SelectSettings) -> str:
         name: own for name, own in values.get("input", {}).items() if name == _BUDGET
     }
     profile = {
-        "format_version": PROFILE_FORMAT,
+        "format_version": FORMAT_VERSION,
         **{name: value for name, value in values.items() if value and name != "select"},
         "select": select.model_dump(exclude_unset=True),
     }

@@ -9,7 +9,10 @@ const CHECKS = {
   unconfirmed: "Unconfirmed: compare it with the cited text",
   replaced: "Failed the check: evidence quoted instead",
   fallback: "Quoted as a fallback",
+  site: "Your site's standard wording",
+  question: "The model's question back, not checked",
 };
+const TITLES = { verbatim: "Sentences from the chart", standard: "Your site's standard reply" };
 
 function claim(record, kind, ids, highlight, ...body) {
   const excerpts = present(ids.map((id) => excerpt(record, id)));
@@ -81,7 +84,7 @@ function draftSection(record, rows) {
   const section = el(
     "section.draft",
     {},
-    el("h3", {}, "The model's draft"),
+    el("h3", {}, TITLES[record.method] ?? "The model's draft"),
     whyNoDraft(record),
     claims,
     draftWarnings(record, rows),

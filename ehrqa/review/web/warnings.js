@@ -10,7 +10,10 @@ const WARNINGS = {
   notes_disagree: "Two notes differ on this, and it is not clear which holds.",
   proxy: "Check that the sender may see what a reply discloses.",
   not_english: "Routing and drafts are less reliable in other languages.",
-  text_dropped: "The writer added something that cited nothing, or was no answer. It was removed.",
+  text_dropped: "Part of the draft failed the check or was too long, and was removed.",
+  unsupported_draft: "The model wrote a reply, but the notes did not support it.",
+  wrong_language: "The draft is not in the language of the message.",
+  not_judged: "The model gave no verdicts, so only the smaller checks were made.",
   unread_notes: "These could not be read, or not in full, and may say something else.",
 };
 
@@ -63,6 +66,9 @@ function draftWarnings(record, rows) {
         "Left open",
         unanswered.map((ask) => quote(ask)),
       ),
+    record.question_back &&
+      !record.answer.some((sentence) => sentence.check === "question") &&
+      callout("plain", "The model would ask", quote(record.question_back)),
     appended.length > 0 &&
       callout(
         "appended",

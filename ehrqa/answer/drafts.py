@@ -1,0 +1,198 @@
+"""What a writer gives back: JSON under a schema, or the paper's lines with pipes."""
+
+import json
+import re
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import sentencex
+from pydantic import ConfigDict
+
+from ehrqa.engines.protocol import Reply
+from ehrqa.engines.thinking import without_thinking
+from ehrqa.records import AnswerSentence, Record, one_line
+
+Schema = dict[str, Any]
+
+_MOST_SENTENCES, _MOST_CITATIONS, _LONGEST_RANGE = 8, 4, 50
+_IDS = r"[\w,;& –-]{1,200}"
+_CITATION = re.compile(rf" ?(?:\|{_IDS}\|(?:\d[\d,]*\|)*|\[{_IDS}\]|\([Ss]entences? {_IDS}\))")
+_RANGE = re.compile(r"(\d{1,9})(?:[-–](\d{1,9}))?")
+_MARK = "\ue000"  # stands where a citation was
+_BULLET = re.compile(r"\s*(?:[-•*] (?!\d)|\d\d?[.)] )")
+_WRAP = re.compile(r"(?<=[\w,]) ?\n(?=[a-z])")
+_EMPHASIS = re.compile(rf"\*\*|```\w*|`|{_MARK}")
+# Nothing can check that word against the question, and the rest of the sentence answers it.
+_YES_OR_NO = re.compile(r"^(?:yes|no|sí)(?:[,.:;!]| ?[–—]) ?(\w)(?=\w* )", re.I)
+_SOURCES = re.compile(r"^\W*(?:sources|references|citations)\W*?(?::|$)", re.I | re.M)
+
+
+@dataclass
+class Draft:
+    sentences: list[AnswerSentence] = field(default_factory=list)  # Some may cite nothing.
+    dropped_ids: int = 0  # that the writer was not shown
+    open_questions: list[int] = field(default_factory=list)  # from 1
+    question_back: str = ""
+    is_urgent: bool = False
+    by_proxy: bool = False
+
+
+class _Sentence(Record):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    citations: list[str]
+    text: str
+
+
+class _Fields(Record):
+    sender: str = "patient"
+    urgency: Literal["routine", "urgent"] = "routine"
+    open_questions: list[int] = []  # noqa: RUF012
+    sentences: list[_Sentence]
+    question_back: str | None = None
+
+
+def object_of(**properties: Schema) -> Schema:
+    """As strict servers want it: every field required, and no other allowed."""
+    closed = {"required": list(properties), "additionalProperties": False}
+    return {"type": "object", "properties": properties, **closed}
+
+
+def one_of(*values: str) -> Schema:
+    return {"type": "string", "enum": list(values)}
+
+
+def summary_schema(ids: Collection[str]) -> Schema:
+    # The text comes first: a small model that cites before it writes picks the wrong numbers.
+    cited = {"type": "array", "items": one_of(*ids), "minItems": 1, "maxItems": _MOST_CITATIONS}
+    sentence = object_of(text={"type": "string"}, citations=cited)
+    return object_of(sentences={"type": "array", "items": sentence, "maxItems": _MOST_SENTENCES})
+
+
+def reply_schema(ids: Collection[str], questions: int) -> Schema:
+    number = {"type": "integer", "enum": list(range(1, questions + 1))}
+    return object_of(
+        sender=one_of("patient", "relative"),
+        urgency=one_of("routine", "urgent"),
+        **summary_schema(ids)["properties"],
+        open_questions={"type": "array", "items": number, "maxItems": questions},
+        question_back={"type": "string"},
+    )
+
+
+def read_json(reply: Reply) -> Any:
+    """None if there is none. A server that ignores the schema may add thinking or a code fence."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(reply.text)
+    text = without_thinking(reply.text, cut=reply.cut)
+    with suppress(ValueError, RecursionError):
+        return json.loads(text[text.index("{") : text.rindex("}") + 1])
+    return None
+
+
+def read_fields(reply: Reply, ids: Collection[str]) -> Draft | None:
+    """None if the reply is not what the schema asks for."""
+    try:
+        fields = _Fields.model_validate(read_json(reply))
+    except ValueError:
+        return None
+    # An item may hold several sentences, or repeat its citations in the text.
+    pieces = [
+        (_YES_OR_NO.sub(lambda rest: rest[1].upper(), text), [*item.citations, *cited])
+        for item in fields.sentences
+        for text, cited in _cited_sentences(item.text, ids, only_known=True)
+        if text.lower().strip(".!") not in ("yes", "no", "sí")
+    ]
+    draft = _draft(pieces, ids)
+    draft.open_questions = fields.open_questions
+    draft.question_back = one_line(fields.question_back or "")
+    draft.is_urgent, draft.by_proxy = fields.urgency == "urgent", fields.sender != "patient"
+    return draft
+
+
+def read_pipes(reply: Reply, ids: Collection[str], *, keep_uncited: bool = False) -> Draft:
+    text = _SOURCES.split(without_thinking(reply.text, cut=reply.cut))[0]
+    if reply.cut:  # "|1" may be the start of "|12|".
+        text = re.sub(r" ?[|\[][\d, -]*\d[, -]*$", "", text)
+    pieces = _cited_sentences(text, ids, only_known=False)
+    if reply.cut and pieces and not pieces[-1][0].endswith((".", "!", "?")):
+        pieces.pop()
+    # Only a citation tells the answer from talk about it.
+    return _draft([piece for piece in pieces if piece[1] or keep_uncited], ids)
+
+
+def _cited_sentences(
+    text: str, ids: Collection[str], *, only_known: bool
+) -> list[tuple[str, list[str]]]:
+    """A citation counts for its sentence, and for the uncited ones before it on its line."""
+    marked: deque[list[str]] = deque()
+
+    def lift(match: re.Match[str]) -> str:
+        cited = _ids_in(match[0], ids)
+        if not cited or (only_known and not set(cited) <= set(ids)):
+            return match[0]
+        marked.append(cited)
+        return _MARK
+
+    found: list[tuple[str, list[str]]] = []
+    waiting: list[list[str]] = []
+    for line in _lines(text):
+        line = re.sub(rf"([.!?])((?:,?{_MARK})+)\.?", r"\2\1", _CITATION.sub(lift, line))
+        if re.search(r"\w", line):  # Citations on a line of their own belong to the line above.
+            waiting = []
+            if line.startswith(_MARK) and not only_known:  # an entry in a list of sources
+                marked.clear()
+                continue
+        for piece in sentencex.segment("en", line):
+            waiting.append([])
+            found.append((re.sub(f",?{_MARK}", "", piece).strip(), waiting[-1]))
+            if cited := [id_ for _ in range(piece.count(_MARK)) for id_ in marked.popleft()]:
+                while waiting:
+                    waiting.pop().extend(cited)
+    return [(sentence, cited) for sentence, cited in found if re.search(r"\w", sentence)]
+
+
+def _lines(text: str) -> Iterator[str]:
+    """Each item of a list with its heading, as "Warfarin" means little without "Stopped:"."""
+    heading, unwrapped = "", _WRAP.sub(" ", _EMPHASIS.sub("", text))
+    for line in map(one_line, filter(str.strip, unwrapped.splitlines())):
+        bullet = _BULLET.match(line)
+        if line.endswith(":"):
+            heading = line
+        elif bullet or not re.search(r"[.!?](?!\w)", line):
+            yield f"{heading} {line[bullet.end() if bullet else 0 :]}".strip()
+        else:
+            heading = ""
+            yield line
+
+
+def _ids_in(citation: str, known: Collection[str]) -> list[str]:
+    """None at all, if it holds other words."""
+    ids: list[str] = []
+    for token in re.findall(r"[\w–-]+", re.sub(r"[Ss]entences?| and ", " ", citation)):
+        if token in known:
+            ids.append(token)
+        elif numbers := _RANGE.fullmatch(token):
+            first, last = int(numbers[1]), int(numbers[2] or numbers[1])
+            is_range = 0 <= last - first <= _LONGEST_RANGE
+            ids += map(str, range(first, last + 1)) if is_range else [token]
+        else:
+            return []
+    return ids
+
+
+def _draft(pieces: Iterable[tuple[str, list[str]]], ids: Collection[str]) -> Draft:
+    by_text: dict[str, list[str]] = {}  # A looping model repeats itself.
+    for text, cited in pieces:
+        # JSON allows half a character, and Parquet does not.
+        text = text.encode(errors="replace").decode().strip(" ,;:")
+        is_finished = text.rstrip("\"')”").endswith((".", "!", "?", "。"))
+        by_text.setdefault(text if is_finished else f"{text}.", []).extend(cited)
+    sentences = [
+        AnswerSentence(text=text, citations=[id_ for id_ in dict.fromkeys(cited) if id_ in ids])
+        for text, cited in by_text.items()
+    ]
+    return Draft(sentences, len({id_ for cited in by_text.values() for id_ in cited} - set(ids)))
