@@ -364,8 +364,8 @@ class Settings(Section):
                 f"this profile's selection was fitted for {select.fitted_for}, not "
                 f"{self.classifier.model}; fit one for that model with `ehrqa calibrate`"
             )
-        if select.rule in ("thresholds", "majority") and not self.casts_votes:
-            raise ValueError("no votes are cast: use select.rule=probability")
+        if select.rule in ("thresholds", "majority") and not self.classifier_is_llm:
+            raise ValueError("a cross-encoder casts no votes: use select.rule=probability")
         if self.writer_selects and not self.has_writer:
             raise ValueError("vote.method=none leaves the choice to the writer, so it needs one")
         if select.rule == "thresholds" and select.essential_votes > self.vote.samples:

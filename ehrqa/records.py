@@ -23,7 +23,6 @@ Check = Literal[
     "unconfirmed",  # written, and neither supported nor rejected
     "edited",  # a reviewer's words, which only an export holds
     "site",  # the site's own greeting, closing or standard line
-    "question",  # the writer's question back to the patient
 ]
 
 
@@ -41,7 +40,6 @@ _VERDICTS: dict[Check, Verdict | None] = {
     "unchecked": None,
     "edited": None,
     "site": None,
-    "question": None,
     "unconfirmed": Verdict.UNCONFIRMED,
 }
 
@@ -175,7 +173,7 @@ class Case(Record):
     unanswered: list[str] = Field(default_factory=list)
     candidates: list[list[str]] | None = None  # by question, the sentences voted on, if not all
     message_id: str | None = None  # of the FHIR Communication that a table's row stands for
-    question_back: str | None = None  # what the writer would ask the patient
+    question_back: str | None = None  # what the writer would ask; unchecked, so not in the draft
     verdicts: list[Verdict] = Field(default_factory=list)  # on all that the writer last wrote
 
     @property

@@ -7,6 +7,7 @@ answers it adds the row to FILE.jsonl with its `content`. Use it on invented inb
 """
 
 import json
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -18,6 +19,13 @@ import click
 from ehrqa.hashing import digest
 
 Json = dict[str, Any]
+
+
+def subject_of(prompt: str) -> str:
+    """What a prompt is about, which outlasts a change to its wording or its excerpts."""
+    lines = re.findall(r"^(?:Message|Question|Sentence|Your first draft)\b.*", prompt, re.M)
+    last = max((at for at, line in enumerate(lines) if line[0] in "MQ"), default=0)
+    return "\n".join([prompt[:9], *lines[last:]])
 
 
 def completion(row: Json) -> Json:
@@ -35,12 +43,14 @@ class Recorder:
 
     def reply(self, request: Json) -> Json | None:
         prompt = request["messages"][0]["content"]
-        row = {"key": digest(prompt), "prompt": prompt}
+        row = {"key": digest(prompt), "subject": subject_of(prompt)}
         if row["key"] in self._rows:
             return completion(self._rows[row["key"]])
         if not self._server:
             schema = request.get("response_format", {}).get("json_schema", {}).get("schema")
-            self._append(self._file.with_suffix(".open.jsonl"), row | {"schema": schema})
+            self._append(
+                self._file.with_suffix(".open.jsonl"), row | {"prompt": prompt, "schema": schema}
+            )
             return None
         url, headers = f"{self._server}/chat/completions", {"Content-Type": "application/json"}
         with urlopen(Request(url, json.dumps(request).encode(), headers)) as response:

@@ -41,11 +41,19 @@ def test_the_schema_allows_only_what_was_shown():
         ("Stopped:\n- Warfarin\n- Aspirin", ["Stopped: Warfarin.", "Stopped: Aspirin."]),
         ("Dr. Lee gave 2.5 mg for E. coli [250].", ["Dr. Lee gave 2.5 mg for E. coli [250]."]),
         ("No, it is benign. Yes.", ["It is benign."]),
+        ("Stop it. The plan is:", ["Stop it.", "The plan is."]),
+        ("Hgb | 3 | g/dL.", ["Hgb | 3 | g/dL."]),
+        ("Half a \ud83d character.", ["Half a ? character."]),
         ("No fracture was seen.", ["No fracture was seen."]),
     ],
 )
 def test_each_sentence_stands_alone_however_it_was_packed(text, sentences):
     assert read_json(fields((text, "2"))) == [(sentence, ["2"]) for sentence in sentences]
+
+
+def test_an_item_that_leads_into_the_next_is_joined_to_it():
+    reply = fields(("Avoid these:", "1"), ("Ibuprofen, naproxen", "2"))
+    assert read_json(reply) == [("Avoid these: Ibuprofen, naproxen.", ["1", "2"])]
 
 
 @pytest.mark.parametrize(
@@ -55,9 +63,7 @@ def test_a_server_may_ignore_the_schema(around):
     assert read_json(around % fields(("It hurt.", 2, "77"))) == [("It hurt.", ["2"])]
 
 
-@pytest.mark.parametrize(
-    "reply", ["", "It hurt. |1|", "[]", "{}", fields(("It hurt.", "1"))[:-9], fields(urgency="?")]
-)
+@pytest.mark.parametrize("reply", ["", "It hurt. |1|", "[]", "{}", fields(("It hurt.", "1"))[:-9]])
 def test_anything_else_is_no_draft_at_all(reply):
     assert read_json(reply) is None
 

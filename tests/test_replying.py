@@ -63,8 +63,9 @@ def test_the_writer_declines():
     assert (row["status"], row["route"], row["unanswered"]) == ("no_evidence", "clinical", ASKS)
 
 
-def test_the_writer_raises_the_alarm():
-    row, _ = reply(fields(SENTENCE, urgency="urgent"))
+@pytest.mark.parametrize("length", [None, 50])
+def test_the_writer_raises_the_alarm_also_in_a_reply_that_is_cut_short(length):
+    row, _ = reply(fields(SENTENCE, urgency="Urgent")[:length])
     assert (row["route"], row["urgent_words"]) == ("urgent", " ".join(ASKS))
     assert (row["status"], row["sentences"]) == ("no_evidence", [])
 
@@ -98,7 +99,7 @@ def test_a_sentence_that_cites_nothing_is_never_dropped_silently():
 def test_a_question_back_brings_no_dose_or_drug(question, is_kept):
     row, _ = reply(fields(SENTENCE, question_back=question))
     assert row["question_back"] == (question if is_kept else None)
-    assert [s["check"] for s in row["sentences"]] == ["unchecked", "question"][: 1 + is_kept]
+    assert row["answer"] == SENTENCE[0]
 
 
 def test_a_question_back_alone_is_no_draft():

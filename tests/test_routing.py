@@ -52,7 +52,7 @@ def routed(*messages, profile="cluster", **fields):
     return done, engine
 
 
-def test_only_a_clinical_or_unrouted_message_spends_votes():
+def test_only_a_clinical_message_spends_votes():
     cases, engine = routed(
         "My BILL. Also HELP me. Bye.", "My BILL.", "THANKS", "My scan?", "MUTE scan"
     )
@@ -61,7 +61,7 @@ def test_only_a_clinical_or_unrouted_message_spends_votes():
         "administrative",
         "no_reply",
         "clinical",
-        None,
+        "clinical",  # by the small router
     ]
     assert cases[0].urgent_words == "Also HELP me."
     assert [len(case.evidence) for case in cases] == [0, 0, 0, 1, 1]

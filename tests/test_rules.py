@@ -137,6 +137,8 @@ def test_the_question_says_who_writes(claim, cited, question):
         ("It was drawn on April 18.", "(2025-04-21) A1c 7.3", "", "date_mismatch"),
         ("Take biotin.", "Hair will regrow.", "", "drug_mismatch"),
         ("Keep taking Eliquis.", "Continue current meds.", "Is Eliquis ok?", "drug_mismatch"),
+        ("Tome 50 mg de warfarina por la mañana.", "Losartan 50 mg.", "", "drug_mismatch"),
+        ("Tome cien miligramos de losartán.", "Losartan 50 mg.", "", "number_mismatch"),
         ("Change it twice a day.", "Son does dressings.", "Twice a day?", "frequency_mismatch"),
         ("Your ultrasound was normal.", "Kidney ultrasound ordered.", "", "status_mismatch"),
         ("The biopsy showed no cancer.", "Biopsy sent to pathology.", "", "status_mismatch"),

@@ -70,7 +70,7 @@ def test_the_judge_sees_each_sentence_with_only_what_it_cites():
 @pytest.mark.parametrize("exam", [verdicts(*8 * ["yes"]), verdicts(*8 * ["no"]), "Sure!"])
 def test_a_model_that_fails_the_exam_is_never_asked(exam, caplog):
     case, _ = answer(exam, DRAFT)
-    assert (case.answer[1].verdict, case.warnings) == ("unconfirmed", [])
+    assert (case.answer[1].verdict, case.warnings) == ("unconfirmed", ["not_judged"])
     assert "will not be the judge" in caplog.text
 
 
@@ -106,6 +106,19 @@ def test_a_draft_with_nothing_supported_is_no_draft(texts):
     case, _ = answer(*(fields((text, "2")) for text in texts), **{"check.judge": False})
     assert (case.status, case.warnings) == ("no_evidence", ["unsupported_draft"])
     assert "did not support" in why_no_draft(answer_row(case, None))
+
+
+def test_a_rewrite_that_leaves_a_sentence_out_says_so():
+    first = fields(STARTED, ("Your fever resolved in 3 days.", "2"))
+    for second in (fields(STARTED), fields()):
+        case, _ = answer(first, second, **{"check.judge": False})
+        assert (case.answer_text, case.warnings) == (STARTED[0], ["text_dropped"])
+
+
+def test_shortening_never_leaves_only_what_is_unconfirmed():
+    long = fields(("Your fever resolved quickly and very well indeed.", "2"), STARTED)
+    case, _ = answer(long, long, **{"check.judge": False, "answer.word_limit": 10})
+    assert (case.status, case.warnings) == ("no_evidence", ["unsupported_draft"])
 
 
 def test_a_spanish_reply_stays_and_is_marked():

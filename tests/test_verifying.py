@@ -5,10 +5,12 @@ import pytest
 
 from ehrqa.answer.checker import Checker, Claim, Review
 from ehrqa.answer.drafts import Draft
+from ehrqa.answer.judging import Judge
 from ehrqa.answer.prompts import Attempt
 from ehrqa.answer.verifying import verify
 from ehrqa.config import CheckSettings
 from ehrqa.records import AnswerSentence, Verdict
+from tests.standin import Scripted, verdicts
 from tests.support import make_case
 from tests.test_checker import WordModel
 from tests.test_writing import LONG, checked, words
@@ -110,6 +112,21 @@ def test_pieces_of_several_notes_do_not_add_up():
     notes = OLD + "Blood thinner for the clot.", NEW + "Cream for the rash."
     found = review(Entailing("clot", "Cream"), "The cream is for the clot.", ["1", "2"], *notes)
     assert (found.verdict, found.problem) == ("unconfirmed", "pieced_together")
+
+
+@pytest.mark.parametrize("text", ["Your MRI was ordered, and it was normal.", "It was normal."])
+def test_a_pronoun_does_not_borrow_another_tests_result(text):
+    found = review(WordModel(), text, ["1"], NEW + "MRI ordered.", OLD + "X-ray was normal.")
+    assert found.verdict is not Verdict.SUPPORTED
+
+
+def test_the_judge_cannot_overrule_a_later_note():
+    notes = {"1": OLD + "Continue losartan.", "2": NEW + "Stop losartan."}
+    claims = [Claim("Please continue losartan.", ["1", "2"], notes)]
+    judge = Judge(Scripted(verdicts("yes")), "$sentences", 9)
+    checker = Checker(Entailing(), CheckSettings(), judge=judge)
+    [found] = checker.judged(claims, checker.review(claims))
+    assert (found.verdict, found.problem) == ("unconfirmed", "superseded")
 
 
 def test_each_statement_of_a_sentence_may_have_its_own_note():

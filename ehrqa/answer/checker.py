@@ -21,6 +21,7 @@ _INSTRUCTION_SHARE = 0.4  # of an instruction's words, below which the cited tex
 _ALIGNED_SHARE = 0.15  # of an answer sentence's words, that a note sentence must add
 _YES_OR_NO = re.compile(r"\W*(yes|no|sí)\b[*_]*(?:[,.:;!]| ?[–—]| - |$)", re.I)
 _DENIAL = re.compile(r"n't\b|\b(?:no|not|never|stop\w*|avoid|discontinu\w+|hold|negative)\b", re.I)
+_REFERS_BACK = re.compile(r"(?:it|its|they|this|that|these|those|both)\b", re.I)  # fits any note
 _QUESTION = re.compile(r"[^.?!:]{1,300}\?")
 
 _UNCITED = Problem(Code.NO_CITATION, "It cites nothing, and none of the evidence supports it.")
@@ -59,6 +60,7 @@ class Checker:
     ) -> None:
         self._entailment = Entailment(model, settings, vocabulary)
         self._vocabulary, self._judge = vocabulary, judge
+        self._wants_judge = settings.judge
 
     def review(self, claims: Sequence[Claim]) -> list[Review]:
         """Each is read alone, as another's padding would change the last digits of its scores."""
@@ -66,18 +68,19 @@ class Checker:
         return [self._with_answer_doubted(claim, self._review(claim)) for claim in own]
 
     def judged(self, claims: Sequence[Claim], reviews: Sequence[Review]) -> list[Review] | None:
-        """The reviews after the judge's word on all that they did not reject. None if it fails."""
+        """The reviews after the judge's word on what is not rejected. None if it gave none."""
         reviews = list(reviews)
         places = [at for at, review in enumerate(reviews) if review.verdict is not Verdict.REJECTED]
-        if not (self._judge and places):
+        if not (self._wants_judge and places):
             return reviews
         cited = [_citing(claims[at], reviews[at].citations) for at in places]
-        if not (verdicts := self._judge.verdicts([(one.text, _texts(one)) for one in cited])):
+        items = [(one.text, _texts(one)) for one in cited]
+        if not (self._judge and (verdicts := self._judge.verdicts(items))):
             return None
         for at, claim, verdict in zip(places, cited, verdicts, strict=True):
             if verdict is Verdict.REJECTED:
                 reviews[at] = Review([], verdict, *_JUDGED)
-            elif verdict is Verdict.SUPPORTED and reviews[at].verdict is not verdict:
+            elif verdict is Verdict.SUPPORTED and _is_only_unproven(reviews[at]):
                 reviews[at] = self._with_answer_doubted(claim, Review(claim.citations, verdict))
         return reviews
 
@@ -149,8 +152,10 @@ class Checker:
 
     def _may_move(self, claim: Claim, problem: Problem, id_: str) -> bool:
         """Not away from text that says otherwise, as from a new dose to the old one."""
-        if id_ in claim.citations or not _objects(problem):
-            return id_ not in claim.citations
+        if id_ in claim.citations or _REFERS_BACK.match(claim.text):
+            return False
+        if not _objects(problem):
+            return True
         related = _texts(_citing(claim, _related(claim)))
         both = _citing(claim, [*claim.citations, id_])
         conflicts = is_older([claim.evidence[id_]], related) or _rejects(self._by_rule(both))
@@ -196,6 +201,12 @@ def _rejects(problem: Problem | None) -> bool:
 def _objects(problem: Problem | None) -> bool:
     """The text says otherwise, if perhaps only of another time."""
     return _rejects(problem) or bool(problem and problem.code in (Code.ORDER, Code.SUPERSEDED))
+
+
+def _is_only_unproven(review: Review) -> bool:
+    """The judge may supply what the small checks could not find, but not overrule a conflict."""
+    conflicts = Code.SUPERSEDED, Code.CONTRADICTED
+    return review.verdict is Verdict.UNCONFIRMED and review.problem not in conflicts
 
 
 def is_older(texts: Iterable[str], others: Iterable[str]) -> bool:

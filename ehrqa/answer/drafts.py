@@ -6,7 +6,8 @@ from collections import deque
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from itertools import pairwise
+from typing import Any
 
 import sentencex
 from pydantic import ConfigDict
@@ -22,11 +23,12 @@ _IDS = r"[\w,;& –-]{1,200}"
 _CITATION = re.compile(rf" ?(?:\|{_IDS}\|(?:\d[\d,]*\|)*|\[{_IDS}\]|\([Ss]entences? {_IDS}\))")
 _RANGE = re.compile(r"(\d{1,9})(?:[-–](\d{1,9}))?")
 _MARK = "\ue000"  # stands where a citation was
-_BULLET = re.compile(r"\s*(?:[-•*] (?!\d)|\d\d?[.)] )")
+_BULLET = re.compile(r"^(?:[-•*] (?!\d)|\d\d?[.)] )")
 _WRAP = re.compile(r"(?<=[\w,]) ?\n(?=[a-z])")
 _EMPHASIS = re.compile(rf"\*\*|```\w*|`|{_MARK}")
 # Nothing can check that word against the question, and the rest of the sentence answers it.
 _YES_OR_NO = re.compile(r"^(?:yes|no|sí)(?:[,.:;!]| ?[–—]) ?(\w)(?=\w* )", re.I)
+_ALARM = re.compile(r'(?<!\\)"urgency"\s*:\s*"urgent"', re.I)
 _SOURCES = re.compile(r"^\W*(?:sources|references|citations)\W*?(?::|$)", re.I | re.M)
 
 
@@ -36,7 +38,6 @@ class Draft:
     dropped_ids: int = 0  # that the writer was not shown
     open_questions: list[int] = field(default_factory=list)  # from 1
     question_back: str = ""
-    is_urgent: bool = False
     by_proxy: bool = False
 
 
@@ -49,8 +50,7 @@ class _Sentence(Record):
 
 class _Fields(Record):
     sender: str = "patient"
-    urgency: Literal["routine", "urgent"] = "routine"
-    open_questions: list[int] = []  # noqa: RUF012
+    open_questions: list[int] | None = None
     sentences: list[_Sentence]
     question_back: str | None = None
 
@@ -99,18 +99,36 @@ def read_fields(reply: Reply, ids: Collection[str]) -> Draft | None:
         fields = _Fields.model_validate(read_json(reply))
     except ValueError:
         return None
-    # An item may hold several sentences, or repeat its citations in the text.
-    pieces = [
-        (_YES_OR_NO.sub(lambda rest: rest[1].upper(), text), [*item.citations, *cited])
-        for item in fields.sentences
-        for text, cited in _cited_sentences(item.text, ids, only_known=True)
-        if text.lower().strip(".!") not in ("yes", "no", "sí")
-    ]
+    pieces: list[tuple[str, list[str]]] = []
+    lead = _Sentence(text="", citations=[])
+    for item in fields.sentences:
+        # "Avoid these:" is the start of the next item.
+        text, own = _whole(f"{lead.text} {item.text}").strip(), lead.citations + item.citations
+        lead = _Sentence(text="", citations=[])
+        if text.endswith(":") and item is not fields.sentences[-1]:
+            lead = _Sentence(text=text, citations=own)
+            continue
+        # An item may hold several sentences, or repeat its citations in the text.
+        pieces += [
+            (_YES_OR_NO.sub(lambda rest: rest[1].upper(), sentence), [*own, *cited])
+            for sentence, cited in _cited_sentences(text, ids, only_known=True)
+            if sentence.lower().strip(".!") not in ("yes", "no", "sí")
+        ]
     draft = _draft(pieces, ids)
-    draft.open_questions = fields.open_questions
-    draft.question_back = one_line(fields.question_back or "")
-    draft.is_urgent, draft.by_proxy = fields.urgency == "urgent", fields.sender != "patient"
+    draft.open_questions = fields.open_questions or []
+    draft.question_back = one_line(_whole(fields.question_back or ""))
+    draft.by_proxy = fields.sender.lower() != "patient"
     return draft
+
+
+def is_urgent(reply: Reply) -> bool:
+    """An alarm counts even if the rest of the reply cannot be read."""
+    return bool(_ALARM.search(without_thinking(reply.text, cut=reply.cut)))
+
+
+def _whole(text: str) -> str:
+    """JSON allows half a character, and Parquet does not."""
+    return text.encode(errors="replace").decode()
 
 
 def read_pipes(reply: Reply, ids: Collection[str], *, keep_uncited: bool = False) -> Draft:
@@ -132,7 +150,7 @@ def _cited_sentences(
 
     def lift(match: re.Match[str]) -> str:
         cited = _ids_in(match[0], ids)
-        if not cited or (only_known and not set(cited) <= set(ids)):
+        if not cited or (only_known and ("|" in match[0] or not set(cited) <= set(ids))):
             return match[0]
         marked.append(cited)
         return _MARK
@@ -158,15 +176,17 @@ def _cited_sentences(
 def _lines(text: str) -> Iterator[str]:
     """Each item of a list with its heading, as "Warfarin" means little without "Stopped:"."""
     heading, unwrapped = "", _WRAP.sub(" ", _EMPHASIS.sub("", text))
-    for line in map(one_line, filter(str.strip, unwrapped.splitlines())):
-        bullet = _BULLET.match(line)
-        if line.endswith(":"):
+    lines = list(map(one_line, filter(str.strip, unwrapped.splitlines())))
+    for line, following in pairwise([*lines, ""]):
+        if line.endswith(":") and _is_item(following):
             heading = line
-        elif bullet or not re.search(r"[.!?](?!\w)", line):
-            yield f"{heading} {line[bullet.end() if bullet else 0 :]}".strip()
-        else:
-            heading = ""
-            yield line
+            continue
+        heading = heading if _is_item(line) else ""
+        yield f"{heading} {_BULLET.sub('', line)}".strip()
+
+
+def _is_item(line: str) -> bool:
+    return bool(line and (_BULLET.match(line) or not re.search(r"[.!?](?!\w)|:$", line)))
 
 
 def _ids_in(citation: str, known: Collection[str]) -> list[str]:
@@ -187,8 +207,7 @@ def _ids_in(citation: str, known: Collection[str]) -> list[str]:
 def _draft(pieces: Iterable[tuple[str, list[str]]], ids: Collection[str]) -> Draft:
     by_text: dict[str, list[str]] = {}  # A looping model repeats itself.
     for text, cited in pieces:
-        # JSON allows half a character, and Parquet does not.
-        text = text.encode(errors="replace").decode().strip(" ,;:")
+        text = text.strip(" ,;:")
         is_finished = text.rstrip("\"')”").endswith((".", "!", "?", "。"))
         by_text.setdefault(text if is_finished else f"{text}.", []).extend(cited)
     sentences = [

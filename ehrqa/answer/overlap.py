@@ -18,9 +18,9 @@ class Overlap:
         ranked = sorted(self._ids, key=lambda id_: -self._weight(self._shared[id_]))
         return [id_ for id_ in ranked[:count] if self._shared[id_]]
 
-    def cover(self, *, given: Iterable[str] = (), least_share: float = 0) -> list[str]:
+    def cover(self, least_share: float) -> list[str]:
         """Sentences that between them hold its words, the one that adds the most first."""
-        missing = set(self._words).difference(*(self._shared[id_] for id_ in given))
+        missing = set(self._words)
         chosen = []
         while self._ids:
             best = max(self._ids, key=lambda id_: self._weight(self._shared[id_] & missing))

@@ -33,9 +33,12 @@ def verify(
             write([attempt])
             _keep_later_citations(attempt, first)
             reviews = checker.review(_claims(attempt))
-        if (judged := checker.judged(_claims(attempt), reviews)) is None:
-            attempt.case.warn(Caveat.NOT_JUDGED)
+        judged = checker.judged(_claims(attempt), reviews)
         _settle(attempt, judged or reviews, first, limit)
+        if attempt.draft.sentences and judged is None:
+            attempt.case.warn(Caveat.NOT_JUDGED)
+        if attempt.draft.sentences and attempt.doubted and len(reviews) < len(first):
+            attempt.case.warn(Caveat.TEXT_DROPPED)  # The rewrite left it out.
 
 
 def is_in_wrong_language(attempt: Attempt) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ehrqa.answer.checker import Checker
-from ehrqa.answer.drafts import read_fields, read_pipes
+from ehrqa.answer.drafts import Draft, is_urgent, read_fields, read_pipes
 from ehrqa.answer.prompts import Attempt, first_attempt, is_reply, questions_of
 from ehrqa.answer.quoting import fits, length, quote_best
 from ehrqa.answer.verifying import is_fit_to_ask, is_in_wrong_language, verify
@@ -12,7 +12,7 @@ from ehrqa.config import Settings
 from ehrqa.engines.protocol import Engine, Request
 from ehrqa.hashing import seed_for
 from ehrqa.reasons import Reason
-from ehrqa.records import AnswerSentence, Case, Caveat, Route
+from ehrqa.records import AnswerSentence, Case, Caveat, Route, Verdict
 
 
 def needs_writer(case: Case, settings: Settings) -> bool:
@@ -64,18 +64,22 @@ class Writer:
         )
 
     def _write(self, attempts: Sequence[Attempt]) -> None:
-        """Fill in each attempt's draft. A rewrite that fails leaves the first."""
+        """Fill in each attempt's draft. A rewrite that fails or is empty leaves the first."""
         assert self.engine
         replies = self.engine.complete(list(map(self.request, attempts)))
         for attempt, reply in zip(attempts, replies, strict=True):
             case, is_first = attempt.case, not attempt.text
             draft = (read_fields if attempt.schema else read_pipes)(reply, attempt.evidence)
+            if attempt.is_reply and is_urgent(reply):
+                case.route, case.urgent_words = Route.URGENT, case.narrative
+                attempt.draft = Draft()
+                continue
             if reply.failure or not draft:
                 case.failure = (reply.failure or Reason.UNUSABLE_REPLY) if is_first else None
                 continue
-            if attempt.is_reply and draft.is_urgent:
-                case.route, case.urgent_words, draft.sentences = Route.URGENT, case.narrative, []
-            if attempt.schema or draft.sentences or is_first:
+            if attempt.is_reply and draft.by_proxy:
+                case.warn(Caveat.PROXY)
+            if draft.sentences or is_first:
                 attempt.text, attempt.draft = reply.text, draft
             case.dropped_citations += draft.dropped_ids
 
@@ -85,6 +89,8 @@ class Writer:
         case.answer = list(cited)
         while length(case.answer) > limit:
             case.answer.pop()
+        if _has_support(cited) and not _has_support(case.answer):
+            case.answer = []
         case.shortened = len(case.answer) < len(cited)
         case.method = "written" if case.answer else None
         if attempt.schema and len(case.answer) < len(draft.sentences):
@@ -94,15 +100,17 @@ class Writer:
                 sentence.selected = sentence.id in case.cited or sentence.id in attempt.doubted
                 sentence.label = "essential" if sentence.selected else "not-relevant"
         if attempt.is_reply:
-            _finish_reply(attempt, limit)
+            _finish_reply(attempt)
         elif case.evidence and not case.answer:
             _fall_back(attempt, limit)
 
 
-def _finish_reply(attempt: Attempt, limit: int) -> None:
+def _has_support(sentences: Sequence[AnswerSentence]) -> bool:
+    return any(sentence.verdict is Verdict.SUPPORTED for sentence in sentences)
+
+
+def _finish_reply(attempt: Attempt) -> None:
     case, draft = attempt.case, attempt.draft
-    if draft.by_proxy:
-        case.warn(Caveat.PROXY)
     if not case.wants_draft:
         return
     questions = enumerate(questions_of(case), 1)
@@ -111,9 +119,6 @@ def _finish_reply(attempt: Attempt, limit: int) -> None:
         case.warn(Caveat.WRONG_LANGUAGE)
     if is_fit_to_ask(attempt):
         case.question_back = draft.question_back
-        question = AnswerSentence(text=draft.question_back, citations=[], check="question")
-        if case.answer and length([*case.answer, question]) <= limit:
-            case.answer.append(question)
 
 
 def _fall_back(attempt: Attempt, limit: int) -> None:

@@ -26,7 +26,7 @@ def print_draft(row: dict[str, Any], *, with_evidence: bool = False) -> None:
     if row["appended_citations"]:
         lines.append(f"Also selected, but not quoted: [{', '.join(row['appended_citations'])}]")
     lines += [f"Left open: {ask}" for ask in row["unanswered"] if row["sentences"]]
-    if row["question_back"] and row["question_back"] not in row["answer"]:
+    if row["question_back"]:
         lines.append(f"The model would ask: {row['question_back']}")
     if row["warnings"]:
         lines.append(f"Warnings: {', '.join(row['warnings'])}")

@@ -41,12 +41,13 @@ _INSTRUCTS = re.compile(
     r"|\bwe (?:recommend|advise|suggest)\b",
     re.I,
 )
-# Only where a new subject or order follows, so that a list stays whole.
+# Only where a new subject or order follows, so that a list stays whole, and "it" keeps its noun.
 _NEW_STATEMENT = re.compile(
-    r"; |,? (?:and|but|so),? "
-    rf"(?=(?:you|your|he|his|she|her|it|its|we|they|there|this|no)\b|{_ORDER})"
+    r"; (?!it|they|this)|,? (?:and|but|so),? "
+    rf"(?=(?:you|your|he|his|she|her|we|there|no)\b|{_ORDER})"
     r"|, (?:and|but|so) (?=the )|(?<=[a-z]{3}[.!?]) (?=[A-Z])"
 )
+_CONDITION = re.compile(r"(?:if|unless|when|once|until)\b", re.I)
 # A note's word and a patient's, where spelling out shorthand has not already joined them.
 _SAME = [
     (re.compile(rf"\b(?:{pattern})\b"), word)
@@ -93,6 +94,8 @@ def clauses(text: str) -> list[Clause]:
 
 def statements(sentence: str) -> list[str]:
     """The parts of a sentence that each say something by themselves."""
+    if _CONDITION.match(sentence):  # It governs all that follows.
+        return [sentence]
     return [f"{part.rstrip('.')}." for part in _NEW_STATEMENT.split(sentence) if part.strip()]
 
 

@@ -1,6 +1,7 @@
 """Which language a text is in, and just enough Spanish to read a reply's dates and doses."""
 
 import re
+from collections.abc import Container
 from typing import Literal
 
 Language = Literal["english", "spanish", "other"]
@@ -21,12 +22,15 @@ _OTHER = frozenset(
 )
 _WORD = re.compile(r"[^\W\d_]+")
 _WORDS_TO_JUDGE_BY = 8
+_UNACCENTED = str.maketrans("áéíóú", "aeiou")
+_SHORTEST_DRUG = 7  # letters. A shorter brand may be a Spanish word.
 _PAIRS = """
 enero:january febrero:february marzo:march abril:april mayo:may junio:june julio:july agosto:august
 septiembre:september octubre:october noviembre:november diciembre:december
 minuto:minute minutos:minutes hora:hour horas:hours día:day días:days semana:week semanas:weeks
 mes:month meses:months año:year años:years cada:every vez:times veces:times diario:daily
 diaria:daily dos:2 tres:3 cuatro:4 cinco:5 seis:6 siete:7 ocho:8 nueve:9 diez:10 doce:12
+quince:15 veinte:20 veinticinco:25 treinta:30 cuarenta:40 cincuenta:50 cien:100 mil:1000
 miligramos:mg microgramos:mcg gramos:g unidades:units litro:liter litros:liters libras:pounds
 tableta:tablet tabletas:tablets pastilla:tablet pastillas:tablets gota:drop gotas:drops
 izquierdo:left izquierda:left derecho:right derecha:right madre:mother mamá:mother padre:father
@@ -74,9 +78,15 @@ def is_spanish(text: str) -> bool:
     return len(set(_SPANISH.findall(text.lower()))) >= 2
 
 
-def glossed(text: str) -> str:
-    """Lower-case Spanish with those words in English."""
-    text = re.sub(r"\w+", lambda word: _IN_ENGLISH.get(word[0], word[0]), text)
+def glossed(text: str, drugs: Container[str]) -> str:
+    """Lower-case Spanish with those words, and the names of drugs, in English."""
+
+    def in_english(word: re.Match[str]) -> str:
+        stem = word[0].translate(_UNACCENTED).rstrip("ao")
+        names = (stem, f"{stem}e") if len(stem) >= _SHORTEST_DRUG else ()
+        return next((name for name in names if name in drugs), _IN_ENGLISH.get(word[0], word[0]))
+
+    text = re.sub(r"\w+", in_english, text)
     for pattern, replacement in _PHRASES:
         text = pattern.sub(replacement, text)
     return text

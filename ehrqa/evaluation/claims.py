@@ -71,7 +71,7 @@ def check_claims(claims: Sequence[Claim], settings: Settings) -> Iterator[Review
     checker = load_checker(materials, gpu=settings.writer.gpus > 0, judge=judge)
 
     def judged(claim: Claim, review: Review) -> Review:
-        if not (reviews := checker.judged([claim], [review])):
+        if not (reviews := checker.judged([claim], [review]) if judge else [review]):
             raise RunError("the judge gave no verdict; see the server's log")
         return reviews[0]
 

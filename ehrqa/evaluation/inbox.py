@@ -1,6 +1,5 @@
 """A labelled inbox, and the measures of a run on it."""
 
-import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,6 +10,7 @@ from pydantic import ValidationError
 
 from ehrqa.clinical.language import is_english
 from ehrqa.errors import InputError
+from ehrqa.metrics import wilson
 from ehrqa.records import Case, Record, Route, Sentence, Verdict, one_line
 from ehrqa.storage import Location
 
@@ -34,7 +34,6 @@ SHARES = {
     "failed": "failed",
     **{str(verdict): f"written sentences {verdict}" for verdict in Verdict},
 }
-_Z = 1.96  # for 95%
 
 
 class Expected(Record):
@@ -149,11 +148,9 @@ class Share(NamedTuple):
 
     @classmethod
     def among(cls, marks: Sequence[float]) -> Self:
-        count, share = len(marks), sum(marks) / len(marks)
-        centre = share + _Z**2 / (2 * count)
-        spread = _Z * math.sqrt(share * (1 - share) / count + _Z**2 / (4 * count**2))
-        low, high = ((centre + side * spread) / (1 + _Z**2 / count) for side in (-1, 1))
-        return cls(round(100 * share, 1), round(abs(100 * low), 1), round(100 * high, 1), count)
+        part, whole = int(sum(marks)), len(marks)
+        low, high = wilson(part, whole)
+        return cls(round(100 * part / whole, 1), round(low, 1), round(high, 1), whole)
 
 
 def figures_of(by_case: Iterable[Marks]) -> dict[str, float | None]:

@@ -13,6 +13,7 @@ from ehrqa.records import Case
 _LEAST_SHARE = 1 / 3  # of the whole chart: a longer one holds more that looks like the answer
 # What a writer reads when there are no votes, in characters. The most fits 8,192 tokens.
 _SHARE_READ, _LEAST_READ, _LEAST_FOR_AN_ASK, _MOST_READ = 1 / 4, 2000, 1000, 12_000
+_WITH_HEADINGS = 1.2  # of the most. A table repeats its header on every row.
 _LINE_COST = 6  # for its number
 
 
@@ -54,15 +55,16 @@ def choose_reading(case: Case, encoder: Encoder) -> None:
     by_words = [index.best(ask, len(case.sentences)) for ask in case.voted_asks]
     turns = chain.from_iterable(zip_longest(*_rankings(case, encoder), *by_words))
     ranked = (case.sentences[place] for place in turns if place is not None)
-    room = room_to_read(case)
+    room, room_with_headings = room_to_read(case), _MOST_READ * _WITH_HEADINGS
     read: set[tuple[str | None, str]] = set()
     for sentence in ranked:
         # A copy says nothing new, but the same short words on another day may.
         line = sentence.copied_from or sentence.date, sentence.headed_line
-        if room > 0 and not sentence.is_heading and line not in read:
+        if min(room, room_with_headings) > 0 and not sentence.is_heading and line not in read:
             read.add(line)
             sentence.score = 1 / len(read)
             room -= len(sentence.line) + _LINE_COST
+            room_with_headings -= len(sentence.headed_line) + _LINE_COST
 
 
 def _rankings(case: Case, encoder: Encoder) -> list[list[int]]:

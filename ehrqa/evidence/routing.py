@@ -80,9 +80,9 @@ def with_second_opinion(first: Router, second: Router) -> Router:
 
 
 def _more_clinical(first: list[float] | None, second: list[float] | None) -> list[float] | None:
-    """How urgent it is stays the first's opinion."""
+    """How urgent it is stays the first's opinion, if it has one."""
     if not (first and second):
-        return first
+        return first or second
     (urgent, *own), (_, *other) = first, second
     shares = max(own, other, key=lambda rest: rest[0] / (sum(rest) or 1))
     return [urgent, *((1 - urgent) * share / (sum(shares) or 1) for share in shares)]

@@ -17,7 +17,6 @@ _PRIORITIES = {Route.URGENT: 1, Route.ADMINISTRATIVE: 3, Route.NO_REPLY: 4}
 _UNCITED = {
     "edited": "edited, not checked",
     "site": "the site's wording",
-    "question": "a question back, not checked",
 }
 _NO_DRAFT = {
     Route.URGENT: "a person should read this now",

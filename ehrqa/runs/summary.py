@@ -93,7 +93,7 @@ def format_summary(summary: Mapping[str, Any]) -> str:
         ("Forgotten", summary["forgotten"] and f"{summary['forgotten']:,} cases"),
         (
             "Answers",
-            _listed({name: methods.get(name, 0) for name in ("verbatim", "written", "fallback")}),
+            _listed(dict.fromkeys(("verbatim", "written", "fallback"), 0) | methods),
         ),
         ("Sentences", _listed(summary["checks"])),
         (

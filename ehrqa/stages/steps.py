@@ -8,6 +8,7 @@ from ehrqa.answer.judging import Judge
 from ehrqa.answer.prompts import evidence_texts, is_reply
 from ehrqa.answer.writing import Writer
 from ehrqa.clinical.vocabulary import load_vocabulary
+from ehrqa.config import SelectSettings
 from ehrqa.engines.loading import load_engine, load_pair_model
 from ehrqa.engines.protocol import Engine, Metered, Usage
 from ehrqa.evidence.selection import select
@@ -15,11 +16,15 @@ from ehrqa.records import Alignment, Case, one_line
 from ehrqa.stages.materials import Materials
 from ehrqa.stages.stage import Stage, overlapped
 
+_ALL_RANKED = SelectSettings(rule="probability", cut=1e-6)
+
 
 def select_stage(materials: Materials) -> Stage:
+    settings = _ALL_RANKED if materials.settings.writer_selects else materials.settings.select
+
     def step(cases: list[Case], _: Usage) -> None:
         for case in cases:
-            select(case, materials.settings.select)
+            select(case, settings)
 
     return Stage(step)
 

@@ -80,7 +80,7 @@ def _passage(text: str, vocabulary: Vocabulary) -> Passage:
 def _plain(text: str, vocabulary: Vocabulary) -> str:
     words = spelled_out(_ARROW.sub(r"from \1", LAB_FLAG.sub("", text)), vocabulary).lower()
     if is_spanish(text):
-        return glossed(words)
+        return spelled_out(glossed(words, vocabulary.drugs), vocabulary)
     return _NEGATED.sub(lambda no: {"c": "can not", "w": "will not"}.get(no[0][0], " not"), words)
 
 

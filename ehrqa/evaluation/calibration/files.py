@@ -29,6 +29,8 @@ def read_sample(folder: RunFolder, key_path: str | None, reviews: Reviews | None
     settings = folder.settings
     if settings.question.only:
         raise InputError(f"{folder.root} scored no sentences; run again without question.only")
+    if settings.writer_selects:
+        raise InputError(f"{folder.root} has no votes to fit; measure it with `ehrqa evaluate`")
     key, of_reviews = reviewed_key(folder.cases(), reviews) if reviews else ({}, {})
     if key_path:
         key |= {name: entry for name, entry in folder.read_key(key_path).items() if entry.labels}

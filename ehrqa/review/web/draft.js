@@ -10,7 +10,6 @@ const CHECKS = {
   replaced: "Failed the check: evidence quoted instead",
   fallback: "Quoted as a fallback",
   site: "Your site's standard wording",
-  question: "The model's question back, not checked",
 };
 const TITLES = { verbatim: "Sentences from the chart", standard: "Your site's standard reply" };
 

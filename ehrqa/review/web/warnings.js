@@ -13,7 +13,7 @@ const WARNINGS = {
   text_dropped: "Part of the draft failed the check or was too long, and was removed.",
   unsupported_draft: "The model wrote a reply, but the notes did not support it.",
   wrong_language: "The draft is not in the language of the message.",
-  not_judged: "The model gave no verdicts, so only the smaller checks were made.",
+  not_judged: "No language model was fit to judge this draft, so only the smaller checks were made.",
   unread_notes: "These could not be read, or not in full, and may say something else.",
 };
 
@@ -67,8 +67,7 @@ function draftWarnings(record, rows) {
         unanswered.map((ask) => quote(ask)),
       ),
     record.question_back &&
-      !record.answer.some((sentence) => sentence.check === "question") &&
-      callout("plain", "The model would ask", quote(record.question_back)),
+      callout("plain", "The model would ask (not checked)", quote(record.question_back)),
     appended.length > 0 &&
       callout(
         "appended",
