@@ -49,8 +49,11 @@ def test_one_message_alone_gives_the_batchs_row(answerer, tmp_path):
 
 
 def test_a_question_that_the_chart_does_not_answer_is_left_open(answerer):
-    row = answerer.ask("What was my potassium? Also, what is my blood type?", chart("ada"))
-    assert ("4.2" in row["answer"], row["unanswered"]) == (True, ["Also, what is my blood type?"])
+    row = answerer.ask("What was my potassium? Also, what did my colonoscopy show?", chart("ada"))
+    assert ("4.2" in row["answer"], row["unanswered"]) == (
+        True,
+        ["Also, what did my colonoscopy show?"],
+    )
 
 
 @pytest.mark.parametrize("message", ["?", "a", "💊 " * 300, "why " * 5000])

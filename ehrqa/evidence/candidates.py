@@ -12,7 +12,7 @@ from ehrqa.records import Case
 
 _LEAST_SHARE = 1 / 3  # of the whole chart: a longer one holds more that looks like the answer
 # What a writer reads when there are no votes, in characters. The most fits 8,192 tokens.
-_SHARE_READ, _LEAST_READ, _LEAST_FOR_AN_ASK, _MOST_READ = 1 / 4, 2000, 1000, 12_000
+_SHARE_READ, _LEAST_READ, _LEAST_FOR_AN_ASK, _MOST_READ = 1 / 4, 2000, 1500, 12_000
 _WITH_HEADINGS = 1.2  # of the most. A table repeats its header on every row.
 _LINE_COST = 6  # for its number
 
