@@ -18,6 +18,8 @@ def migrated(settings: dict[str, Any], version: int) -> dict[str, Any]:
     """From a manifest or a fitted profile of that format."""
     settings = deepcopy(settings)
     if version < 3:
+        if settings.get("check", {}).get("strict", version == 1):  # That asked no judge.
+            settings.setdefault("check", {})["judge"] = False
         for name in REMOVED:
             section, key = name.split(".")
             settings.get(section, {}).pop(key, None)

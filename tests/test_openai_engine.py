@@ -97,6 +97,12 @@ def test_a_rate_limit_is_waited_out_for_over_a_minute(serve, monkeypatch):
     assert engine.complete([WRITE])[0].text == "Hi"
 
 
+def test_a_label_counts_by_a_first_token_of_two_letters(serve):
+    engine, _ = serve(lambda *_: said("ur", top={"ur": 0.8, "clin": 0.1, "u": 0.1}))
+    [reply] = engine.complete([replace(VOTE, choices=("urgent", "clinical"))])
+    assert list(map(math.exp, reply.logprobs)) == pytest.approx([0.8, 0.1])
+
+
 def test_a_spent_quota_stops_the_run(serve):
     engine, _ = serve(lambda *_: (429, {"error": {"code": "insufficient_quota"}}))
     with pytest.raises(RunError, match="quota"):

@@ -139,7 +139,12 @@ def test_each_statement_of_a_sentence_may_have_its_own_note():
 
 @pytest.mark.parametrize(
     "text",
-    ["Drink plenty of water.", "The cough eased, so you can travel.", "Swimming is safe."],
+    [
+        "Drink plenty of water.",
+        "The cough eased, so you can travel.",
+        "Swimming is safe.",
+        "For sleep, try tea.",
+    ],
 )
 def test_an_instruction_that_the_text_lacks_is_rejected(text):
     found = review(WordModel(), text, ["1"], "The cough eased.")

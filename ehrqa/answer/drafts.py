@@ -29,6 +29,7 @@ _EMPHASIS = re.compile(rf"\*\*|```\w*|`|{_MARK}")
 # Nothing can check that word against the question, and the rest of the sentence answers it.
 _YES_OR_NO = re.compile(r"^(?:yes|no|sí)(?:[,.:;!]| ?[–—]) ?(\w)(?=\w* )", re.I)
 _ALARM = re.compile(r'(?<!\\)"urgency"\s*:\s*"urgent"', re.I)
+_SOURCE_ENTRY = re.compile(r"^[-•* ]*[|\[][\d, ]+[|\]].*[^\W\d]{3}.*", re.M)
 _SOURCES = re.compile(r"^\W*(?:sources|references|citations)\W*?(?::|$)", re.I | re.M)
 
 
@@ -131,15 +132,16 @@ def _whole(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def read_pipes(reply: Reply, ids: Collection[str], *, keep_uncited: bool = False) -> Draft:
+def read_pipes(reply: Reply, ids: Collection[str], *, whole: bool = False) -> Draft:
+    """Unless it is wanted `whole`, only sentences that are followed by a citation count."""
     text = _SOURCES.split(without_thinking(reply.text, cut=reply.cut))[0]
+    text = text if whole else _SOURCE_ENTRY.sub("", text)
     if reply.cut:  # "|1" may be the start of "|12|".
         text = re.sub(r" ?[|\[][\d, -]*\d[, -]*$", "", text)
     pieces = _cited_sentences(text, ids, only_known=False)
     if reply.cut and pieces and not pieces[-1][0].endswith((".", "!", "?")):
         pieces.pop()
-    # Only a citation tells the answer from talk about it.
-    return _draft([piece for piece in pieces if piece[1] or keep_uncited], ids)
+    return _draft([piece for piece in pieces if piece[1] or whole], ids)
 
 
 def _cited_sentences(
@@ -161,9 +163,6 @@ def _cited_sentences(
         line = re.sub(rf"([.!?])((?:,?{_MARK})+)\.?", r"\2\1", _CITATION.sub(lift, line))
         if re.search(r"\w", line):  # Citations on a line of their own belong to the line above.
             waiting = []
-            if line.startswith(_MARK) and not only_known:  # an entry in a list of sources
-                marked.clear()
-                continue
         for piece in sentencex.segment("en", line):
             waiting.append([])
             found.append((re.sub(f",?{_MARK}", "", piece).strip(), waiting[-1]))

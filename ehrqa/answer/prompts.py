@@ -67,7 +67,8 @@ def first_attempt(case: Case, settings: AnswerSettings, templates: Mapping[str, 
         return Attempt(case, evidence, prompt, summary_schema(evidence))
     # The note's own pipes would read as citations.
     lines = "\n".join(f"{text.replace('|', '/')} |{id_}|" for id_, text in evidence.items())
-    return Attempt(case, evidence, render(templates["write"], evidence=lines, **asked), None)
+    prompt = render(templates["write"], evidence=lines, narrative=one_line(case.narrative), **asked)
+    return Attempt(case, evidence, prompt, None)
 
 
 def excerpts(sentences: Sequence[Sentence]) -> str:

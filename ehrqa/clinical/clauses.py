@@ -32,13 +32,14 @@ _EMPTY = frozenset(
 _ORDER = (
     r"(?:please|do not|don't|never|be sure|make sure|remember|try|keep|take|stop|start|avoid|call"
     r"|contact|continue|use|apply|drink|eat|go|see|seek|schedule|check|monitor|consult|follow|rest"
-    r"|ask|watch|limit|hold|resume|increase|reduce|come|return|stay|wear|give|get|let|discuss)\b"
+    r"|ask|watch|limit|hold|resume|increase|reduce|come|return|stay|wear|give|get|let|discuss"
+    r"|consider)\b"
 )
 _INSTRUCTS = re.compile(
-    rf"^(?:(?:yes|no|also|then|however|if [^,]{{1,80}}), )?{_ORDER}"
+    rf"^(?:[^,]{{1,80}}, )?{_ORDER}"
     r"|\b(?:you|he|she) (?:should|must|needs? to|can|may)\b(?! (?:have|be|feel|notice)\b)"
     r"|(?:\bis|'s|\bare) (?:safe|ok|okay|fine|important|best|recommended|advised|advisable)\b"
-    r"|\bwe (?:recommend|advise|suggest)\b",
+    r"|\bwe (?:recommend|advise|suggest)\b|\bsupposed to\b",
     re.I,
 )
 # Only where a new subject or order follows, so that a list stays whole, and "it" keeps its noun.

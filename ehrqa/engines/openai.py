@@ -161,6 +161,6 @@ def _which(text: str, choices: Sequence[str]) -> int | None:
     word = found[1] if (found := re.match(r"\W*([a-z]+)", text.lower())) else ""
     if word in choices:
         return choices.index(word)
-    # Fewer letters than three could be the start of any word.
-    starting = [i for i, choice in enumerate(choices) if len(word) > 2 and choice.startswith(word)]
+    # Granite starts "urgent" with the token "ur". One letter could be the start of any word.
+    starting = [i for i, choice in enumerate(choices) if len(word) > 1 and choice.startswith(word)]
     return starting[0] if len(starting) == 1 else None

@@ -79,11 +79,11 @@ class _Baseline:
     def _read(self, case: Case, reply: Reply) -> None:
         """The checker, with no judge, only counts: the draft stays as it was written."""
         case.failure = reply.failure
-        if signal := re.match(r"\W*(URGENT|NONE)\b", without_thinking(reply.text)):
+        if signal := re.search(r"\b(URGENT|NONE)\b", without_thinking(reply.text)):
             case.route = Route.URGENT if signal[1] == "URGENT" else None
         elif not reply.failure:
             evidence = evidence_texts(case.sentences)
-            case.answer = read_pipes(reply, evidence, keep_uncited=True).sentences
+            case.answer = read_pipes(reply, evidence, whole=True).sentences
             checker = load_checker(self.materials, gpu=self.materials.settings.writer.gpus > 0)
             claims = [
                 Claim(s.text, s.citations, {i: evidence[i] for i in s.citations}, case.narrative)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from ehrqa.config import Settings
+from ehrqa.config import EngineKind, Settings
 from ehrqa.evidence.probes import shipped_probes
 from ehrqa.evidence.voting import vote_template
 from ehrqa.hashing import digest
@@ -27,10 +27,11 @@ class Source:
 
 def logic_versions(settings: Settings, source: Source) -> dict[Phase, int]:
     """Raise a phase's version when its code gives another result, for the runs that it affects."""
-    classifier = settings.classifier.model
+    classifier = settings.classifier
+    is_served = classifier.kind is EngineKind.OPENAI
     return {
         "prepare": 1 if source.is_xml else 3,
-        "vote": 2 if _PROMPTED_WRONGLY_IN_1.search(classifier) else 1,
+        "vote": 3 if is_served else 2 if _PROMPTED_WRONGLY_IN_1.search(classifier.model) else 1,
         "select": 1,
         "answer": 3 if settings.has_writer or settings.answer.align else 1,
     }

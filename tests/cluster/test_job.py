@@ -94,11 +94,12 @@ def test_a_change_redoes_only_what_depends_on_it(job):
     assert job.export() == first
 
 
-def test_the_real_checker_replaces_what_the_writer_made_up(job):
+def test_the_real_checker_replaces_a_summary_that_it_cannot_support(job):
     job.write({"1": ["KEY: the dose was 5 mg.", "KEY: her knee was sore for a week or more."]})
     job.run(
         check__enabled=True,
-        check__strict=True,
+        check__judge=False,
+        check__threshold=1,
         check__model="cross-encoder/nli-deberta-v3-small",
         answer__word_limit=10,
         answer__append_citations=False,
@@ -106,7 +107,7 @@ def test_the_real_checker_replaces_what_the_writer_made_up(job):
     [row] = job.export()
     [sentence] = row["sentences"]
     assert (sentence["text"], sentence["check"]) == ("KEY: the dose was 5 mg.", "replaced")
-    assert len(job.seeds("writer")) == 2
+    assert len(job.seeds("writer")) == 1
     assert len(job.events("start", "writer")) == 1
 
 

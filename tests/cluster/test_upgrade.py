@@ -33,13 +33,14 @@ def test_an_interrupted_run_is_finished_with_the_votes_that_it_has(cluster, tmp_
 
 
 @pytest.mark.parametrize("damaged", [(), ("prepare", "select", "answer")])
-def test_a_finished_run_of_excerpts_redoes_only_what_is_damaged(cluster, tmp_path, damaged):
+def test_a_finished_run_of_excerpts_keeps_all_that_is_whole_and_current(cluster, tmp_path, damaged):
     out = shutil.copytree(FORMAT_1 / "run", tmp_path / "run")
     before = sorted(out.rglob("*.parquet"))
     for phase in damaged:
         next(out.glob(f"{phase}/*/000001.parquet")).write_bytes(b"PAR1")
     outcome = ehrqa("run", INPUT / "archehr-qa.xml", "--out", out)
     assert outcome.code == 0, outcome.stderr
-    assert outcome.stderr.count("Redoing") == bool(damaged)
-    assert sorted(out.rglob("*.parquet")) == before
+    assert "Redoing the answer phase" in outcome.stderr  # Its prompts have changed.
+    assert outcome.stderr.count("Redoing") == 1 + bool(damaged)
+    assert {file.parts[-3] for file in set(out.rglob("*.parquet")) ^ set(before)} == {"answer"}
     assert holds(Run(out).to_arrow().to_pylist(), read_rows(FORMAT_1 / "answers.jsonl"))
