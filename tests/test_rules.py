@@ -103,6 +103,7 @@ def test_only_the_faulty_sentence_is_rejected(code, cited, good, faulty):
         ("Take 400 mg, not 800 mg.", "Max 400 mg.", "Can I take 800 mg?", "number_mismatch"),
         ("Do not take ibuprofen.", "No NSAIDs.", "", "drug_mismatch"),
         ("It is not Xarelto.", "On Eliquis.", "Is it Xarelto?", "drug_mismatch"),
+        ("A rating is not mentioned in the chart.", "Shoulder injury.", "", "not_stated"),
         ("Your left knee is swollen.", "Knee swollen.", "", "side_mismatch"),
         ("Your mother has gout.", "Has gout.", "", "person_mismatch"),
         ("Your wife had two falls.", "Wife reports two falls.", ASKED, "person_mismatch"),

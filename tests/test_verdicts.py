@@ -121,10 +121,12 @@ def test_shortening_never_leaves_only_what_is_unconfirmed():
     assert (case.status, case.warnings) == ("no_evidence", ["unsupported_draft"])
 
 
-def test_a_spanish_reply_stays_and_is_marked():
-    english, spanish = fields(STARTED), fields(("La fiebre se le ha quitado.", "2"))
-    case, _ = answer(english, spanish, message="¿Ya se me quitó la fiebre?", **{"check.judge": 0})
+def test_a_spanish_reply_stays_marked_if_it_names_something_that_it_cites():
+    options = {"message": "¿Qué es lo que me dieron para la fiebre?", "check.judge": False}
+    case, _ = answer(fields(STARTED), fields(("Se le dio la cefpodoxime.", "1")), **options)
     assert outcomes(case) == [("unconfirmed", "unconfirmed", "other_language")]
+    case, _ = answer(fields(("No es para que se preocupe.", "1")), **options)
+    assert (case.status, case.warnings) == ("no_evidence", ["unsupported_draft"])
 
 
 def test_it_is_marked_wherever_it_is_shown(tmp_path, capsys):

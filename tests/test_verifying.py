@@ -120,6 +120,12 @@ def test_a_pronoun_does_not_borrow_another_tests_result(text):
     assert found.verdict is not Verdict.SUPPORTED
 
 
+def test_a_citation_does_not_move_to_a_text_that_shares_little_or_was_overruled():
+    assert review(Entailing(), "Your blood type is A negative.", [], "Rh negative.").citations == []
+    notes = OLD + "Take aspirin.", NEW + "Stop aspirin."
+    assert review(Entailing(), "Please take aspirin.", [], *notes).verdict is Verdict.REJECTED
+
+
 def test_the_judge_cannot_overrule_a_later_note():
     notes = {"1": OLD + "Continue losartan.", "2": NEW + "Stop losartan."}
     claims = [Claim("Please continue losartan.", ["1", "2"], notes)]

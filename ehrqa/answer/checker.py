@@ -18,6 +18,7 @@ from ehrqa.records import Verdict, one_line
 
 _TRIED_ALONE = 3  # Every try costs a model call, and is another chance to be fooled.
 _INSTRUCTION_SHARE = 0.4  # of an instruction's words, below which the cited text lacks it
+_MOVED_SHARE = 0.5  # of a sentence's words, that the text that it moves to must have
 _ALIGNED_SHARE = 0.15  # of an answer sentence's words, that a note sentence must add
 _YES_OR_NO = re.compile(r"\W*(yes|no|sí)\b[*_]*(?:[,.:;!]| ?[–—]| - |$)", re.I)
 _DENIAL = re.compile(r"n't\b|\b(?:no|not|never|stop\w*|avoid|discontinu\w+|hold|negative)\b", re.I)
@@ -116,18 +117,25 @@ class Checker:
                 return Review(claim.citations, Verdict.UNCONFIRMED, *problem)
             return Review(sources, Verdict.SUPPORTED)
         problem = problem or (_PIECED if len(claim.citations) > 1 else NOT_STATED)
-        closest = Overlap(claim.text, claim.evidence).closest(_TRIED_ALONE)
-        others = [id_ for id_ in closest if self._may_move(claim, problem, id_)]
-        sources = self._sources(claim, [*claim.citations, *others]) if others else []
-        if sources and not (
-            self._by_rule(_citing(claim, sources)) or self._is_overruled(claim, sources)
-        ):
+        if sources := self._moved(claim, problem):
             return Review(sources, Verdict.SUPPORTED, *_MOVED)
         if not _rejects(problem) and self._adds_instruction(claim):
             problem = _INSTRUCTION
         if _rejects(problem):
             return Review([], Verdict.REJECTED, *problem)
         return Review(claim.citations, Verdict.UNCONFIRMED, *problem)
+
+    def _moved(self, claim: Claim, problem: Problem) -> list[str]:
+        """Other citations that support it. Each try is a chance to be fooled, so more is asked."""
+        closest = Overlap(claim.text, claim.evidence).closest(_TRIED_ALONE)
+        others = [id_ for id_ in closest if self._may_move(claim, problem, id_)]
+        moved = _citing(claim, self._sources(claim, [*claim.citations, *others]) if others else [])
+        words = content_words(claim.text)
+        shared = words & content_words(" ".join(_texts(moved)))
+        if len(shared) < _MOVED_SHARE * len(words) or self._by_rule(moved):
+            return []
+        rivals = _citing(claim, [*claim.citations, *closest])
+        return [] if self._is_overruled(rivals, moved.citations) else moved.citations
 
     def _sources(self, claim: Claim, ids: list[str]) -> list[str]:
         """For each statement in the sentence, a passage that makes it alone. Empty if one has none.

@@ -8,6 +8,7 @@ from ehrqa.answer.prompts import Attempt
 from ehrqa.answer.quoting import length, quote
 from ehrqa.clinical.language import is_foreign, language_of
 from ehrqa.clinical.vocabulary import drug_names
+from ehrqa.clinical.wording import content_words
 from ehrqa.prompting import render
 from ehrqa.records import AnswerSentence, Caveat, Verdict
 
@@ -94,10 +95,7 @@ def _settle(
     case, written = attempt.case, attempt.draft.sentences
     case.verdicts = [review.verdict for review in reviews]
     attempt.doubted |= _cited_by_rejected(attempt, reviews)
-    # The small model cannot support a sentence in another language, however right it is.
-    is_translated = is_foreign(case.narrative) and not is_in_wrong_language(attempt)
-    enough = {Verdict.SUPPORTED, Verdict.UNCONFIRMED} if is_translated else {Verdict.SUPPORTED}
-    if enough.isdisjoint(case.verdicts):
+    if Verdict.SUPPORTED not in case.verdicts and not _is_anchored_translation(attempt, reviews):
         attempt.problem = attempt.problem or next((review.problem for review in reviews), None)
         attempt.doubted |= {id_ for sentence in written for id_ in sentence.citations}
         attempt.draft.sentences = []
@@ -118,6 +116,18 @@ def _settle(
         case.warn(Caveat.TEXT_DROPPED)
     if not attempt.is_reply:  # Shorthand cannot go to a patient, but a clinician reads it.
         attempt.draft.sentences += _quoted(attempt, written, reviews, limit - length(kept))
+
+
+def _is_anchored_translation(attempt: Attempt, reviews: list[Review]) -> bool:
+    """The small model supports no other language, so a shared number or name must do."""
+    if not is_foreign(attempt.case.narrative) or is_in_wrong_language(attempt):
+        return False
+    shared = (
+        content_words(sentence.text) & content_words(attempt.evidence[id_])
+        for sentence, review in zip(attempt.draft.sentences, reviews, strict=True)
+        for id_ in review.citations
+    )
+    return any(word[0].isdigit() or len(word) > 3 for words in shared for word in words)
 
 
 def _quoted(

@@ -43,6 +43,7 @@ _RULES = (
     qualifiers.salts,
     qualifiers.signs,
     qualifiers.hedges,
+    qualifiers.silence,
 )
 
 

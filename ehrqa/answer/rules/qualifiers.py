@@ -22,6 +22,13 @@ _HEDGED = words(
     r"|consider\w+|suggest\w*|th(?:ink|ought)\w*|seem\w*|appear\w*|look\w*|check\w*|worr\w+"
     r"|option|chance|perhaps|maybe|possibility|unclear|uncertain|sure|would"
 )
+_OF_THE_CHART = words(r"(?:not|no) (?:\w+ )?(?:mention|record|document)\w*|does not (?:say|state)")
+
+
+def silence(reading: Reading) -> Iterator[Problem]:
+    """No one sentence can show that the chart lacks something."""
+    if _OF_THE_CHART.search(reading.claim.text) and not _OF_THE_CHART.search(reading.evidence.text):
+        yield Doubt(Code.NOT_STATED, "The cited text does not say what the chart lacks.")
 
 
 def signs(reading: Reading) -> Iterator[Problem]:
