@@ -43,7 +43,7 @@ class Recorder:
 
     def reply(self, request: Json) -> Json | None:
         prompt = request["messages"][0]["content"]
-        row = {"key": digest(prompt), "subject": subject_of(prompt)}
+        row: Json = {"key": digest(prompt), "subject": subject_of(prompt)}
         if row["key"] in self._rows:
             return completion(self._rows[row["key"]])
         if not self._server:

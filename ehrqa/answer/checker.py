@@ -113,16 +113,16 @@ class Checker:
         if sources := [] if self._by_rule(claim) else self._sources(claim, claim.citations):
             if self._is_overruled(claim, sources):
                 return Review(claim.citations, Verdict.UNCONFIRMED, *_OUTDATED)
-            if _rejects(problem):  # Another of its citations may say otherwise.
+            if problem and _rejects(problem):  # Another of its citations may say otherwise.
                 return Review(claim.citations, Verdict.UNCONFIRMED, *problem)
             return Review(sources, Verdict.SUPPORTED)
         problem = problem or (_PIECED if len(claim.citations) > 1 else NOT_STATED)
         if sources := self._moved(claim, problem):
             return Review(sources, Verdict.SUPPORTED, *_MOVED)
-        if not _rejects(problem) and self._adds_instruction(claim):
-            problem = _INSTRUCTION
         if _rejects(problem):
             return Review([], Verdict.REJECTED, *problem)
+        if self._adds_instruction(claim):
+            return Review([], Verdict.REJECTED, *_INSTRUCTION)
         return Review(claim.citations, Verdict.UNCONFIRMED, *problem)
 
     def _moved(self, claim: Claim, problem: Problem) -> list[str]:
