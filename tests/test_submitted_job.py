@@ -105,6 +105,8 @@ def test_the_cluster_profile_from_raw_notes_to_checked_answers(head, tmp_path):
     out = tmp_path / "run"
     run = ["jobs.run", tmp_path / "questions.csv", "--notes", tmp_path / "notes.csv", "--out", out]
     run += sets({"examples.count": 3, "answer.max_evidence": 0, "answer.word_limit": 20})
+    # A model that recites by its last token cannot repeat one, as JSON must.
+    run += sets({"answer.voice": "clinician", "answer.structured": False, "check.judge": False})
     classifier = {"model": str(write_reciter(tmp_path / "small", "essential"))}
 
     gptq = {"quant_method": "gptq", "bits": 4, "group_size": 128, "desc_act": True, "sym": True}
