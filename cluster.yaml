@@ -1,5 +1,5 @@
-# A Ray cluster on AWS for the paper and cluster profiles. docs/cluster.md goes through it.
-# Replace each REPLACE_ME with an output of the stack in jobs/aws.yaml, or with your own id.
+# A Ray cluster on AWS for the paper and cluster profiles. docs/deploying.md goes through it.
+# Replace each REPLACE_ME with an output of the stack in jobs/deploy/aws.yaml, or with your own id.
 cluster_name: ehrqa
 auth_mode: token
 max_workers: 8

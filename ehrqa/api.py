@@ -22,7 +22,7 @@ class Run:
     def summary(self) -> dict[str, Any]:
         """What `ehrqa status --json` prints."""
         from ehrqa.runs.folder import RunFolder
-        from ehrqa.runs.summary import summarise
+        from ehrqa.runs.status import summarise
 
         return summarise(RunFolder(self.path))
 
@@ -74,11 +74,11 @@ class Answerer:
         server: str | None = None,
         model: str | None = None,
     ) -> None:
-        from ehrqa.asking.desk import Desk
+        from ehrqa.asking import LoadedStages
         from ehrqa.profiles import load_settings
 
-        self._desk = Desk(load_settings(profile, settings, server, model))
-        self._settings = self._desk.settings
+        self._stages = LoadedStages(load_settings(profile, settings, server, model))
+        self._settings = self._stages.settings
 
     def ask(
         self,
@@ -88,11 +88,11 @@ class Answerer:
         asked_at: object = None,
     ) -> dict[str, Any]:
         """`notes` are one patient's rows of a note table. Gives a row of the jsonl export."""
-        from ehrqa.asking.case import case_of, notes_in_rows, read_message
+        from ehrqa.asking import case_of, notes_in_rows, read_message
 
         question = read_message(message, case_id, asked_at, None, self._settings)
         chart = notes_in_rows(notes, self._settings)
-        return self._desk.answer(case_of(question, chart, self._settings))
+        return self._stages.answer(case_of(question, chart, self._settings))
 
 
 def run(

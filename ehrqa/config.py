@@ -1,4 +1,4 @@
-"""Every setting, validated. docs/settings.md describes them."""
+"""Every setting, validated. `make docs` makes the settings page from the comments beside them."""
 
 import re
 import zoneinfo
@@ -9,9 +9,10 @@ from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
-from ehrqa.access import Access
+from ehrqa.records import Record
+from ehrqa.storage import Access
 
 Count = Annotated[int, Field(ge=1)]
 CountOrZero = Annotated[int, Field(ge=0)]
@@ -60,22 +61,25 @@ class EngineKind(StrEnum):
     CUSTOM = "module:Class"
 
 
-class Section(BaseModel):
+class Section(Record):
     model_config = ConfigDict(
         extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True
     )
 
 
 class InputSettings(Section):
+    # Maps the fields of a message to the names of your columns.
     columns: dict[QuestionColumn, str] = {}
+    # Maps the fields of a note to the names of your columns.
     note_columns: dict[NoteColumn, str] = {}
-    encoding: str = "utf-8"
-    timezone: str = "UTC"
-    date_format: str = ""  # as for strptime, for dates such as 01/02/2024
-    exclude_types: list[str] = []
-    exclude_security_labels: list[str] = []
+    encoding: str = "utf-8"  # The encoding of tables and text files.
+    timezone: str = "UTC"  # The time zone of times that give none.
+    date_format: str = ""  # How to read a date such as 01/02/2024, in the codes of `strptime`.
+    exclude_types: list[str] = []  # Notes of these types are left out.
+    exclude_security_labels: list[str] = []  # FHIR notes with these security labels are left out.
+    # The most sentences of a chart that a case keeps.
     sentence_budget: Annotated[int, Field(ge=1, le=5000)] = 200
-    fhir_base: list[str] = []  # the addresses of the server that an export comes from
+    fhir_base: list[str] = []  # The addresses of the server that a FHIR export comes from.
 
     @field_validator("encoding")
     @classmethod
@@ -106,30 +110,28 @@ class InputSettings(Section):
 
 
 class ChartSettings(Section):
-    """For cases that are made from raw notes."""
-
-    headings: bool = True
-    follow_changes: bool = False
-    rank: bool = False  # by the encoder and select.chart, in place of the cross-encoder
-    by_meaning: bool = False  # past the sentence budget, search with the encoder as well as words
+    # Searches a long chart by words alone, and follows no later order, as `paper` does.
+    as_published: bool = True
+    # With a cross-encoder, charts go to the fitted ranker and not to `select.rule`.
+    rank: bool = False
 
 
 class RouteSettings(Section):
-    enabled: bool = False
-    urgent_cut: Share = 0.3
-    no_draft_cut: Share = 0.7
+    enabled: bool = False  # Routes each case that has a narrative.
+    urgent_cut: Share = 0.3  # The least probability that makes a message urgent.
+    no_draft_cut: Share = 0.7  # How sure the router must be that a message is not clinical.
 
 
 class EncoderSettings(Section):
+    # The encoder that the shipped weights belong to, or a folder of that name.
     model: str = "sentence-transformers/all-MiniLM-L6-v2"
-    revision: str = ""
+    revision: str = ""  # Its revision.
 
 
 class QuestionSettings(Section):
+    # When the classifier writes a short question from the narrative.
     rewrite: Literal["never", "missing", "always"] = "never"
-    word_limit: Count = 15
-    only: bool = False
-    split: bool = False
+    only: bool = False  # Stops at that question, for input that has no notes.
 
     @model_validator(mode="after")
     def _only_needs_rewriting(self) -> Self:
@@ -141,20 +143,21 @@ class QuestionSettings(Section):
 class ModelSettings(Section):
     """Which model serves a phase, and where it runs."""
 
+    # `vllm` or `openai`; `cross-encoder` for a classifier; `none` for a writer.
     engine: str = "vllm"
-    model: str = ""
-    revision: str = ""
-    engine_args: dict[str, Any] = {}
-    device: Literal["gpu", "cpu", "auto"] = (
-        "gpu"  # auto: the CPU, or for the small models a free GPU
-    )
-    tensor_parallel: Count = 1
-    replicas: CountOrZero = 0  # 0: as many as the cluster holds
-    base_url: str = ""
-    concurrency: Count = 16
-    timeout: Seconds = 120
-    retries: CountOrZero = 4
-    template_args: dict[str, Any] = {}  # for the chat template, such as enable_thinking
+    model: str = ""  # A Hugging Face name, a folder that every node has, or a name on a server.
+    revision: str = ""  # By default the latest, which a run then keeps.
+    engine_args: dict[str, Any] = {}  # Arguments for `vllm.LLM`.
+    # `auto` is the CPU, unless the small models find a free GPU.
+    device: Literal["gpu", "cpu", "auto"] = "gpu"
+    tensor_parallel: Count = 1  # The GPUs of each replica, which must be on one node.
+    replicas: CountOrZero = 0  # The size of the pool. 0 fills the nodes that are up.
+    base_url: str = ""  # The address of a server.
+    concurrency: Count = 16  # How many requests a replica sends to a server at once.
+    timeout: Seconds = 120  # How many seconds a request to a server may take.
+    retries: CountOrZero = 4  # How often such a request is repeated.
+    # Arguments for the chat template, such as `enable_thinking`.
+    template_args: dict[str, Any] = {}
 
     @property
     def kind(self) -> EngineKind:
@@ -177,10 +180,9 @@ class ModelSettings(Section):
 
     @property
     def identity(self) -> tuple[Any, ...]:
-        """All that decides what the model says. Fingerprints hold it, so its form is fixed."""
+        """All that decides what the model says."""
         arguments = {k: v for k, v in self.engine_args.items() if k not in _RESOURCE_ARGUMENTS}
-        identity = self.engine, self.model, self.revision, arguments
-        return (*identity, self.template_args) if self.template_args else identity
+        return self.engine, self.model, self.revision, arguments, self.template_args
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -199,19 +201,20 @@ class ModelSettings(Section):
 
 
 class VoteSettings(Section):
+    # With `none`, the writer reads the first stage itself.
     method: Literal["samples", "one-pass", "none"] = "samples"
-    samples: Annotated[int, Field(ge=1, le=1000)] = 20
-    temperature: Annotated[float, Field(ge=0, le=2)] = 1.0
-    context: bool = False
-    candidates: CountOrZero = 0  # of a chart's sentences, for each question; 0 for all
+    samples: Annotated[int, Field(ge=1, le=1000)] = 20  # The votes for each sentence.
+    temperature: Annotated[float, Field(ge=0, le=2)] = 1.0  # The temperature of the votes.
+    context: bool = False  # Also shows the voter the whole note and the narrative.
+    # For each question, the least number of sentences to vote on. 0 votes on all.
+    candidates: CountOrZero = 0
 
 
 class ExampleSettings(Section):
-    count: CountOrZero = 30
-    shared: bool = False
-    source: str = ""  # XML or a run folder; empty for the shipped cases
-    key: str = ""
-    warn_if_shipped: bool = False
+    count: CountOrZero = 30  # The labelled sentences in the prompt for a vote.
+    shared: bool = False  # Draws them once for all cases, which lets the engine cache them.
+    source: str = ""  # ArchEHR-QA XML or a run folder, in place of the shipped cases.
+    key: str = ""  # The labels of those cases.
 
     @model_validator(mode="after")
     def _source_with_key(self) -> Self:
@@ -220,71 +223,80 @@ class ExampleSettings(Section):
         return self
 
 
-class RankSettings(Section):
-    """Two logistic models: which sentences answer a question, and whether any does."""
-
-    weights: dict[str, float] = {}
+class Logistic(Section):
+    weights: dict[str, float] = {}  # by feature
     intercept: float = 0.0
-    near_best: Share = 0.5  # of the best's probability, for a sentence that is not on its subject
-    least: Share = 0.08  # the probability that any sentence needs, to join the best
-    draft_weights: dict[str, float] = {}
-    draft_intercept: float = 0.0
-    draft_cut: Share = 0.5
+
+
+class Fitted(Section):
+    """What a model file holds. These are fitted, and nobody sets them."""
+
+    classifier: str = ""  # the model whose scores it was fitted on
+    cases: list[str] = []  # content digests of the cases that it was fitted on
+    context: Logistic = Logistic()  # whether a sentence of an excerpt is essential
+    needed: Logistic = Logistic()  # whether a reply needs a sentence of a chart
+    answered: Logistic = Logistic()  # whether a chart answers at all
+
+
+class RankSettings(Section):
+    draft_cut: Share = 0.5  # The least probability that a chart answers. 0 always drafts.
+    least: Share = 0.08  # The least probability with which a further sentence is quoted.
 
 
 class SelectSettings(Section):
+    # How votes or scores become evidence. The chart ranker does not use it.
     rule: Rule = "thresholds"
+    # `lenient` also selects supplementary sentences.
     mode: Literal["strict", "lenient"] = "lenient"
-    essential_votes: Count = 2
-    supplementary_votes: Count = 1
-    supplementary_alone: bool = False
-    cut: Share = 0.5
-    weights: dict[str, float] = {}
-    intercept: float = 0.0
-    fitted_for: str = ""  # the classifier model that a fitted profile belongs to
-    fitted_on: list[str] = []  # content digests of the cases that it was fitted on
+    essential_votes: Count = 2  # The votes that make a sentence essential.
+    supplementary_votes: Count = 1  # The votes that make it supplementary.
+    supplementary_alone: bool = False  # Answers even if no sentence is essential.
+    cut: Share = 0.5  # The least probability under the rules `probability` and `context`.
+    fitted: Fitted = Fitted()  # A model file of fitted weights, `shipped`, or nothing.
     chart: RankSettings = RankSettings()
 
 
 class AnswerSettings(Section):
-    word_limit: Annotated[int, Field(ge=10)] = 75
-    max_evidence: CountOrZero = 0  # 0: the writer sees every selected sentence
-    append_citations: bool = True
-    temperature: Annotated[float, Field(ge=0, le=2)] = 0.0
-    max_tokens: Count = 256
-    align: str = ""  # a 2026 key whose answers are aligned to the notes
+    word_limit: Annotated[int, Field(ge=10)] = 75  # The most words in a draft.
+    # The most sentences that the writer sees. 0 shows all that were selected.
+    max_evidence: CountOrZero = 0
+    append_citations: bool = True  # Lists the selected sentences that the draft does not cite.
+    temperature: Annotated[float, Field(ge=0, le=2)] = 0.0  # The temperature of the writer.
+    max_tokens: Count = 256  # The most tokens that the writer may give.
+    align: str = ""  # A 2026 key whose answers are to be aligned with the notes.
+    # `patient` replies to the sender, and finds evidence for each question.
     voice: Literal["clinician", "patient"] = "clinician"
-    sensitive: str = ""  # a file of terms, or "shipped"
-    structured: bool = False  # JSON under a schema, in place of the paper's pipes
-    site: str = ""  # a file of the site's greeting, closing and standard lines
+    sensitive: str = ""  # A file of terms for the warning `sensitive`, or `shipped`.
+    structured: bool = False  # A summary is written as JSON, and not with pipes. A reply always is.
+    site: str = ""  # A file of your greeting, closing and standard lines.
 
 
 class CheckSettings(Section):
-    enabled: bool = False
-    model: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
-    revision: str = ""
-    threshold: Share = 0.3
-    contradiction: Share = 0.8  # the least probability of a contradiction that rejects
-    judge: bool = True
-    vocabulary: str = ""  # a file of the site's shorthand and drugs
+    enabled: bool = False  # Checks each written sentence against what it cites.
+    model: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"  # The entailment model.
+    revision: str = ""  # Its revision.
+    threshold: Share = 0.3  # The least probability of entailment that supports a sentence.
+    judge: bool = True  # The writer's model judges the sentences too, if it passes an exam.
+    vocabulary: str = ""  # A file of your own shorthand and drugs.
 
 
 class RunSettings(Section):
     """How the work is done. None of this changes a result."""
 
-    shard_size: Count = 128
-    error_budget: Share = 0.05
-    errors_allowed: CountOrZero = 20
-    max_restarts: CountOrZero = 10
-    wait_seconds: Seconds = 1800
-    stall_seconds: Seconds = 7200
-    min_label_share: Share = 0.5  # 0 goes on with a classifier that ignores the labels
-    access: Access = Access.OWNER
+    shard_size: Count = 128  # The most cases in a shard.
+    error_budget: Share = 0.05  # A run stops once more than this share of its cases has failed.
+    errors_allowed: CountOrZero = 20  # It never stops for this many failures or fewer.
+    max_restarts: CountOrZero = 10  # How often a worker is replaced, or a shard tried again.
+    wait_seconds: Seconds = 1800  # How long a phase waits for its first node.
+    stall_seconds: Seconds = 7200  # How long a phase may go without finishing a shard.
+    # A run stops if less of the classifier's probability falls on the labels.
+    min_label_share: Share = 0.5
+    access: Access = Access.OWNER  # Who may read the run folder, its exports and its pages.
 
 
 class Settings(Section):
-    seed: int = 0
-    prompts: str = ""  # a folder whose templates replace the shipped ones
+    seed: int = 0  # Seeds the examples, the votes and `--sample`.
+    prompts: str = ""  # A folder whose templates replace the shipped ones.
     input: InputSettings = InputSettings()
     question: QuestionSettings = QuestionSettings()
     classifier: ModelSettings
@@ -313,6 +325,12 @@ class Settings(Section):
         return self.classifier_is_llm and not self.casts_votes
 
     @property
+    def splits_messages(self) -> bool:
+        """Whether each question of a message gets its own votes."""
+        is_reply = self.answer.voice == "patient" and self.question.rewrite != "always"
+        return is_reply and self.classifier_is_llm
+
+    @property
     def has_writer(self) -> bool:
         return self.writer.kind is not EngineKind.NONE
 
@@ -324,17 +342,18 @@ class Settings(Section):
 
     @property
     def ranks_charts(self) -> bool:
-        return self.chart.rank and not self.classifier_is_llm
+        has_ranker = bool(self.select.fitted.needed.weights)
+        return self.chart.rank and has_ranker and not self.classifier_is_llm
 
     @property
     def uses_encoder(self) -> bool:
-        return self.votes_with_encoder or self.chart.by_meaning
+        return self.votes_with_encoder or not self.chart.as_published
 
     @property
     def votes_with_encoder(self) -> bool:
         if self.classifier_is_llm:
             return bool(self.vote.candidates) or self.writer_selects
-        return self.chart.rank or self.route.enabled
+        return self.ranks_charts or self.route.enabled
 
     @property
     def uses_checker(self) -> bool:
@@ -354,14 +373,11 @@ class Settings(Section):
                 model.kind is EngineKind.CUSTOM and ":" not in model.engine
             ):
                 raise ValueError(f"{name}.engine must be vllm, openai or {own}")
-        select = self.select
+        select, fitted_for = self.select, self.select.fitted.classifier
         # By the last part of the name, so that a folder can stand for the hub's model.
-        if (
-            select.fitted_for
-            and PurePath(select.fitted_for).name != PurePath(self.classifier.model).name
-        ):
+        if fitted_for and PurePath(fitted_for).name != PurePath(self.classifier.model).name:
             raise ValueError(
-                f"this profile's selection was fitted for {select.fitted_for}, not "
+                f"this profile's selection was fitted for {fitted_for}, not "
                 f"{self.classifier.model}; fit one for that model with `ehrqa calibrate`"
             )
         if select.rule in ("thresholds", "majority") and not self.classifier_is_llm:
@@ -370,6 +386,6 @@ class Settings(Section):
             raise ValueError("vote.method=none leaves the choice to the writer, so it needs one")
         if select.rule == "thresholds" and select.essential_votes > self.vote.samples:
             raise ValueError("select.essential_votes is above vote.samples, so nothing can pass")
-        if select.rule == "context" and not select.weights:
+        if select.rule == "context" and not select.fitted.context.weights:
             raise ValueError("select.rule=context needs weights from `ehrqa calibrate`")
         return self

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ehrqa.config import Logistic
+
 Floats = NDArray[np.float64]
 
 
@@ -25,3 +27,9 @@ def logit(probabilities: ArrayLike) -> Floats:
     """Bounded, since a share of votes can be exactly 0 or 1."""
     bounded = np.clip(np.asarray(probabilities, dtype=np.float64), 1e-6, 1 - 1e-6)
     return np.log(bounded / (1 - bounded))
+
+
+def predict(model: Logistic, rows: Floats, features: Sequence[str]) -> Floats:
+    """The probability of each row. A feature without a weight counts for nothing."""
+    weights = np.array([model.weights.get(name, 0.0) for name in features])
+    return sigmoid((rows * weights).sum(axis=-1) + model.intercept)

@@ -3,7 +3,6 @@
 import difflib
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,13 +10,12 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ValidationError
 
-from ehrqa.config import EngineKind, Settings
+from ehrqa.config import EngineKind, Fitted, Settings
 from ehrqa.errors import InputError
-from ehrqa.migration import FORMAT_VERSION, REMOVED, migrated
+from ehrqa.migration import FORMAT_VERSION, REMOVED, migrated_profile
 from ehrqa.storage import Location, shipped
 
-_OWN_RULE = {"rule", "cut", "weights", "intercept", "fitted_for"}
-_FITTED = {"weights", "intercept", "fitted_for", "fitted_on"}
+SHIPPED_WEIGHTS = shipped("jobs/profiles/weights/laptop.toml")
 
 
 def load_settings(
@@ -38,49 +36,23 @@ def load_settings(
     for key, value in (overrides or {}).items():
         for name in reversed(key.split(".")):
             value = {name: value}
-        values = _build_on(values, value)
-    if "chart.rank" in (overrides or {}):
-        values = _merge(values, {"chart": {"rank": (overrides or {})["chart.rank"]}})
+        values = _merge(values, _with_model_file(value))
     try:
         return Settings.model_validate(values)
     except ValidationError as error:
         raise InputError("\n".join(map(_explain, error.errors()))) from None
 
 
-def stored_settings(values: dict[str, Any]) -> Settings:
-    """A run's own. A setting that was added since takes the value that behaves as before."""
-    return Settings.model_validate(_merge(_baseline(), values))
-
-
 def applicable(settings: Settings, *, messages: bool, charts: bool) -> Settings:
-    """Without what concerns patients' messages or raw notes, where the input has none.
-
-    Such a run then keeps its prompts and its fingerprints.
-    """
-    unused = [
-        *([] if messages else ["route", "question.split", "answer.voice"]),
-        *([] if charts else ["chart", "select.chart", "vote.candidates"]),
-        *([] if messages or charts else ["answer.sensitive"]),
-        # The larger budget that comes with a first stage.
-        *([] if charts or not settings.vote.candidates else ["input.sentence_budget"]),
-    ]
+    """Without what concerns patients' messages or raw notes, where the input has none."""
     values = settings.model_dump()
-    for name in unused:
-        section, _, key = name.partition(".")
-        usual = _baseline()[section]
-        values[section] = values[section] | {key: usual[key]} if key else usual
+    if not messages:
+        values["route"]["enabled"], values["answer"]["voice"] = False, "clinician"
+    if not charts:
+        values["chart"], values["vote"]["candidates"] = {}, 0
+    if not (messages or charts):
+        values["answer"]["sensitive"] = ""
     return Settings.model_validate(values)
-
-
-def departures(settings: Settings) -> dict[str, Any]:
-    """The settings that differ from format 1's defaults, by section."""
-    found = {}
-    for name, value in settings.model_dump(mode="json").items():
-        usual = _baseline()[name]
-        if value != usual:
-            is_section = isinstance(value, dict)
-            found[name] = {k: v for k, v in value.items() if v != usual[k]} if is_section else value
-    return found
 
 
 def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
@@ -100,8 +72,11 @@ def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
 
 def setting_names(model: type[BaseModel] = Settings, prefix: str = "") -> Iterator[str]:
     for name, field in model.model_fields.items():
-        if isinstance(field.annotation, type) and issubclass(field.annotation, BaseModel):
-            yield from setting_names(field.annotation, f"{prefix}{name}.")
+        if isinstance(kind := field.annotation, type) and issubclass(kind, BaseModel):
+            if kind is Fitted:
+                yield prefix + name
+                continue
+            yield from setting_names(kind, f"{prefix}{name}.")
         else:
             yield prefix + name
 
@@ -117,38 +92,32 @@ def _served(values: dict[str, Any], server: str, model: str) -> dict[str, Any]:
     return _merge(values, {"writer": served} | ({} if is_small else {"classifier": served}))
 
 
-@cache
-def _baseline() -> dict[str, Any]:
-    return _read_toml(shipped("jobs/profiles/frozen/defaults.toml"))
-
-
 def _read_profile(profile: str) -> dict[str, Any]:
-    if Path(profile).suffix != ".toml":
-        return _read_shipped(profile, "jobs/profiles")
-    values = _read_toml(profile)
-    is_fitted = isinstance(select := values.get("select"), dict) and _FITTED & select.keys()
-    version = values.pop("format_version", 1 if is_fitted else None)
-    if version not in (None, *range(1, FORMAT_VERSION + 1)):
-        raise InputError(f"{profile} was written by a newer ehrqa; upgrade to read it")
-    values = migrated(values, version or FORMAT_VERSION)
-    if base := values.pop("extends", None):
-        # Weights belong with the features and the first stage that they were fitted on.
-        folder = "jobs/profiles/frozen/format-1" if version == 1 else "jobs/profiles"
-        values = _build_on(_read_shipped(str(base), folder), values)
-    is_complete = values.keys() >= {"classifier", "writer"}
-    return _merge(_baseline(), values) if version and is_complete else values
-
-
-def _read_shipped(name: str, folder: str) -> dict[str, Any]:
-    known = {path.stem: path for path in shipped(folder).glob("*.toml")}
-    if name not in known:
+    known = {path.stem: str(path) for path in shipped("jobs/profiles").glob("*.toml")}
+    if Path(profile).suffix != ".toml" and profile not in known:
         raise InputError(
-            f"no profile named {name}: choose {', '.join(sorted(known))} or a .toml file"
+            f"no profile named {profile}: choose {', '.join(sorted(known))} or a .toml file"
         )
-    values = _read_toml(known[name])
-    values.pop("format_version", None)
+    values = _read_toml(known.get(profile, profile))
+    if values.get("format_version", 1) not in range(1, FORMAT_VERSION + 1):
+        raise InputError(f"{profile} was written by a newer ehrqa; upgrade to read it")
+    values = _with_model_file(migrated_profile(values))
     base = values.pop("extends", None)
-    return _merge(_read_shipped(base, folder), values) if base else values
+    if base and str(base) not in known:
+        raise InputError(f"{profile}: `extends` takes one of {', '.join(sorted(known))}")
+    return _merge(_read_profile(base), values) if base else values
+
+
+class _ModelFile(dict[str, Any]):
+    """Unlike a table, it takes the place of what was there."""
+
+
+def _with_model_file(values: dict[str, Any]) -> dict[str, Any]:
+    select = values.get("select")
+    if not (isinstance(select, dict) and isinstance(path := select.get("fitted"), str)):
+        return values
+    fitted = _read_toml(SHIPPED_WEIGHTS if path == "shipped" else path) if path else {}
+    return values | {"select": select | {"fitted": _ModelFile(fitted)}}
 
 
 def _read_toml(path: str | Path) -> dict[str, Any]:
@@ -158,19 +127,11 @@ def _read_toml(path: str | Path) -> dict[str, Any]:
         raise InputError(f"{path} is not valid TOML: {error}") from None
 
 
-def _build_on(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    """Whoever sets a rule or its numbers means them for charts too, unless they say otherwise."""
-    select = changes.get("select")
-    if isinstance(select, dict) and select.keys() & _OWN_RULE and "chart" not in select:
-        base = _merge(base, {"chart": {"rank": False}})
-    return _merge(base, changes)
-
-
 def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     merged = dict(base)
     for key, value in changes.items():
         # An empty table clears what the profile had.
-        both_tables = isinstance(value, dict) and value and isinstance(base.get(key), dict)
+        both_tables = type(value) is dict and value and isinstance(base.get(key), dict)
         merged[key] = _merge(base[key], value) if both_tables else value
     return merged
 
@@ -179,7 +140,7 @@ def _explain(problem: Mapping[str, Any]) -> str:
     key = ".".join(str(part) for part in problem["loc"] if part != "[key]")
     if problem["type"] == "extra_forbidden":
         value = problem["input"]
-        if isinstance(value, dict) and value:
+        if isinstance(value, dict) and value and key not in REMOVED:
             key += f".{next(iter(value))}"
         if key in REMOVED:
             return f"the setting {key} was removed: {REMOVED[key]}"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from enum import StrEnum
-from typing import Literal, Self, get_args
+from typing import Any, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -67,6 +67,9 @@ class Route(StrEnum):
 
 class Record(BaseModel):
     model_config = ConfigDict(hide_input_in_errors=True)
+
+    def but(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
 
 
 class Sentence(Record):
@@ -166,7 +169,6 @@ class Case(Record):
     warnings: list[Caveat] = Field(default_factory=list)
     unread_notes: list[UnreadNote] = Field(default_factory=list)
     sender: str | None = None  # the FHIR RelatedPerson who wrote for the patient
-    headings_scored: bool = False  # the first stage and the classifier see them
     route: Route | None = None
     urgent_words: str | None = None  # the part of the message that made it urgent
     asks: list[str] = Field(default_factory=list)  # the message's questions
@@ -203,10 +205,6 @@ class Case(Record):
 
     def warn(self, caveat: Caveat) -> None:
         self.warnings = list(dict.fromkeys([*self.warnings, caveat]))
-
-    def scored_line(self, sentence: Sentence) -> str:
-        """The sentence that the ranker and the classifier see."""
-        return sentence.headed_line if self.headings_scored else sentence.line
 
     @property
     def is_scored(self) -> bool:

@@ -1,13 +1,15 @@
-"""Files that are local, on s3:// or on gs://, through pyarrow's file systems."""
+"""Files that are local, on s3:// or on gs://, and who may read those that ehrqa creates."""
 
 import json
 import os
 import posixpath
 import re
+import stat
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from enum import StrEnum
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path, PurePosixPath
@@ -16,10 +18,57 @@ from typing import Any, BinaryIO, Self, cast
 import pyarrow as pa
 from pyarrow import fs
 
-from ehrqa.access import USUAL_ACCESS, Access, make_folder, new_file
 from ehrqa.errors import InputError
 
 _WILDCARD = re.compile(r"[*?[]")
+
+
+class Access(StrEnum):
+    OWNER = "owner"
+    GROUP = "group"
+    UMASK = "umask"
+
+
+_FILE_MODES = {Access.OWNER: 0o600, Access.GROUP: 0o660}
+# With setgid, what a worker writes belongs to the folder's group and not to the worker's own.
+_FOLDER_MODES = {Access.OWNER: 0o700, Access.GROUP: stat.S_ISGID | 0o770}
+
+
+def make_folder(path: Path, access: Access) -> None:
+    """With its parents. One that exists keeps its mode."""
+    if path.is_dir():
+        return
+    make_folder(path.parent, access)
+    try:
+        path.mkdir(_FOLDER_MODES.get(access, 0o777))
+    except FileExistsError:
+        if path.is_dir():  # Another worker was first.
+            return
+        raise
+    if access in _FOLDER_MODES:
+        _set_mode(path, _FOLDER_MODES[access] | path.stat().st_mode & stat.S_ISGID)
+
+
+def new_file(path: Path, access: Access, replaces: Path | None = None) -> BinaryIO:
+    """It is never open to more people than it ends up being."""
+    old = replaces.stat() if replaces and replaces.is_file() else None
+    mode = 0o600 if old else _FILE_MODES.get(access, 0o666)
+    file = os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb")
+    if old:
+        for owner in (-1, old.st_uid):  # Only root can give a file away.
+            with suppress(OSError):
+                os.chown(path, owner, old.st_gid)
+        withheld = 0 if path.stat().st_gid == old.st_gid else stat.S_IRWXG
+        _set_mode(path, stat.S_IMODE(old.st_mode) & ~withheld)
+    elif access in _FILE_MODES:
+        _set_mode(path, mode)
+    return file
+
+
+def _set_mode(path: Path, mode: int) -> None:
+    """Gives back what the umask took. Some mounts have no modes."""
+    with suppress(OSError):
+        path.chmod(mode)
 
 
 def shipped(name: str) -> Path:
@@ -40,18 +89,18 @@ class Location:
     scheme: str  # empty for a local path
     path: str
     options: str = ""  # a URI's query, such as ?endpoint_override=...
-    access: Access = field(default_factory=USUAL_ACCESS.get, compare=False)  # to what it creates
+    access: Access = field(default=Access.OWNER, compare=False)  # to what it creates
 
     @classmethod
-    def of(cls, where: str | os.PathLike[str]) -> Self:
+    def of(cls, where: str | os.PathLike[str], access: Access = Access.OWNER) -> Self:
         scheme, separator, rest = os.fspath(where).partition("://")
         if not separator:
-            return cls("", Path(where).expanduser().resolve().as_posix())
+            return cls("", Path(where).expanduser().resolve().as_posix(), access=access)
         if scheme not in ("s3", "gs") or "@" in rest.partition("/")[0]:
             raise InputError("a location must be a path, s3://BUCKET/... or gs://BUCKET/...")
         parts = re.fullmatch(r"(.*?)(\?\w+=.*)?", rest, re.DOTALL)
         assert parts
-        return cls(scheme, parts[1].rstrip("/"), parts[2] or "")
+        return cls(scheme, parts[1].rstrip("/"), parts[2] or "", access)
 
     def __str__(self) -> str:
         return f"{self.scheme}://{self.path}" if self.scheme else self.path
@@ -147,12 +196,15 @@ class Location:
     def open_seekable(self) -> pa.NativeFile:
         return self.file_system.open_input_file(self.path)
 
-    def read_text(self) -> str:
+    def read_bytes(self) -> bytes:
         with self.open() as stream:
-            try:
-                return stream.read().decode("utf-8-sig")
-            except UnicodeDecodeError:
-                raise InputError(f"{self} is not UTF-8 text; save it as UTF-8") from None
+            return stream.read()
+
+    def read_text(self) -> str:
+        try:
+            return self.read_bytes().decode("utf-8-sig")
+        except UnicodeDecodeError:
+            raise InputError(f"{self} is not UTF-8 text; save it as UTF-8") from None
 
     def read_json(self) -> Any:
         try:

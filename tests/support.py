@@ -1,6 +1,7 @@
 """Builders that many tests share."""
 
 import contextlib
+import csv
 import io
 import json
 import os
@@ -14,6 +15,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from xml.sax.saxutils import escape
 
+import pyarrow.parquet as pq
 import pytest
 
 from ehrqa.cli import main
@@ -25,6 +27,7 @@ from ehrqa.runs.shards import write_shard
 
 ROOT = Path(__file__).parents[1]
 FORMAT_1 = ROOT / "tests/data/format-1"
+FORMAT_2 = ROOT / "tests/data/format-2"
 BIN = Path(sys.executable).parent
 TINY_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 needs_vllm = pytest.mark.skipif(not find_spec("vllm") and not os.getenv("CI"), reason="needs vLLM")
@@ -149,3 +152,11 @@ def holds(now, then, in_order=True):
 
 def sets(settings):
     return [f"--set={key}={value}" for key, value in settings.items()]
+
+
+def read_export(path):
+    if path.suffix == ".parquet":
+        return pq.read_table(path).to_pylist()
+    if path.suffix == ".csv":
+        return list(csv.DictReader(io.StringIO(path.read_bytes().decode("utf-8-sig"), newline="")))
+    return json.loads(path.read_text()) if "archehr" in path.suffix else read_rows(path)

@@ -6,11 +6,10 @@ import sys
 import pytest
 import tomli_w
 
-from ehrqa import Answerer, InputError
-from ehrqa.asking import desk
-from ehrqa.engines.together import place_together
+from ehrqa import Answerer, InputError, asking
+from ehrqa.engines.loading import place_together
 from ehrqa.profiles import load_settings
-from jobs.benchmark.contenders import in_new_process
+from jobs.measure.benchmark.contenders import in_new_process
 from tests.hashed import Hashed
 from tests.support import ROOT, ehrqa, needs_vllm
 from tests.tiny_models import ON_A_CPU, write_reciter
@@ -41,7 +40,7 @@ def ask(profile, tmp_path):
 
 def test_a_row_from_rows_with_one_model_loaded_once(profile, monkeypatch):
     loaded = []
-    monkeypatch.setattr(desk, "load_engine", lambda model: loaded.append(model) or Hashed(model))
+    monkeypatch.setattr(asking, "load_engine", lambda model: loaded.append(model) or Hashed(model))
     answerer = Answerer(profile)
     row = answerer.ask("Why?", NOTES, asked_at="2024-06-01T10:00:00+02:00")
     assert (row["answer"], row["evidence"][0]["note_id"]) == ("Warfarin was started.", "1")
@@ -140,6 +139,5 @@ def with_two_real_engines(folder):
 
 @pytest.mark.slow
 @needs_vllm
-@pytest.mark.thorough
 def test_two_vllm_models_serve_side_by_side(tmp_path):
     assert in_new_process(with_two_real_engines, tmp_path) == ["It was stopped."] * 2

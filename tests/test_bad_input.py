@@ -1,6 +1,8 @@
 """Each is refused in a line or two, before Ray or a model starts, and without quoting a note."""
 
 import importlib.util
+import re
+import runpy
 import subprocess
 import sys
 
@@ -8,8 +10,8 @@ import httpx
 import huggingface_hub
 import pytest
 
-from ehrqa.engines.pinning import find_revision
-from ehrqa.profiles import load_settings, parse_overrides, setting_names
+from ehrqa.engines.loading import find_revision
+from ehrqa.profiles import load_settings, parse_overrides
 from tests.support import ROOT, ehrqa, write_xml
 
 CASE = (
@@ -175,13 +177,19 @@ def test_overrides_are_typed_and_merge_into_the_profile():
     assert settings.writer.engine_args.keys() >= {"dtype", "max_model_len"}
 
 
-def test_every_setting_is_documented():
-    page = (ROOT / "docs/settings.md").read_text()
-    names = {
-        name.replace("classifier.", "MODEL.").replace("writer.", "MODEL.")
-        for name in setting_names()
-    }
-    assert {name for name in names if f"`{name}`" not in page} == set()
+def test_the_settings_page_is_as_make_docs_writes_it():
+    page = runpy.run_path(str(ROOT / "docs/build_settings.py"))["page"]()
+    assert (ROOT / "docs/settings.md").read_text() == f"{page}\n"
+
+
+def test_every_link_in_the_docs_leads_somewhere():
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("jobs/data/*.md")]:
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), (page.name, path)
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text()) if anchor else []
+            anchors = [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings]
+            assert not anchor or anchor in anchors, (page.name, path, anchor)
 
 
 @pytest.mark.parametrize(

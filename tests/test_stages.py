@@ -1,13 +1,10 @@
 from threading import Barrier
-from typing import get_args
 
 import pytest
 
-from ehrqa.config import Rule
 from ehrqa.engines.protocol import EngineDied
-from ehrqa.evidence.selection import SELECTORS
 from ehrqa.runs.counts import Counts
-from ehrqa.stages.stage import Stage, overlapped
+from ehrqa.stages import Stage, overlapped
 from tests.support import make_case
 
 
@@ -48,10 +45,6 @@ def test_groups_are_worked_on_at_once_and_an_error_in_one_is_raised():
     with pytest.raises(EngineDied):
         overlapped(work, list(range(5)), 2)
     assert sorted(seen) == [[0, 1], [2, 3], [4]]
-
-
-def test_every_rule_has_a_selector():
-    assert list(SELECTORS) == list(get_args(Rule))
 
 
 def test_counts_keep_format_1s_names():

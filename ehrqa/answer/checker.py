@@ -1,12 +1,11 @@
 """Does the cited text support a written sentence, and if not, does any other?"""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ehrqa.answer.entailment import NOT_STATED, Entailment
-from ehrqa.answer.judging import Judge
-from ehrqa.answer.overlap import Overlap
+from ehrqa.answer.judges import NOT_STATED, Entailment, Judge
 from ehrqa.answer.rules import Code, Doubt, Problem, first_problem
 from ehrqa.clinical.clauses import is_instruction, statements, topic
 from ehrqa.clinical.language import is_foreign
@@ -24,7 +23,6 @@ _YES_OR_NO = re.compile(r"\W*(yes|no|sí)\b[*_]*(?:[,.:;!]| ?[–—]| - |$)", r
 _DENIAL = re.compile(r"n't\b|\b(?:no|not|never|stop\w*|avoid|discontinu\w+|hold|negative)\b", re.I)
 _REFERS_BACK = re.compile(r"(?:it|its|they|this|that|these|those|both)\b", re.I)  # fits any note
 _QUESTION = re.compile(r"[^.?!:]{1,300}\?")
-
 _UNCITED = Problem(Code.NO_CITATION, "It cites nothing, and none of the evidence supports it.")
 _MOVED = Problem(Code.WRONG_CITATION, "Other sentences than those it cites support it.")
 _OUTDATED = Doubt(Code.SUPERSEDED, "A later note that it cites says otherwise.")
@@ -255,3 +253,32 @@ def _passages(claim: Claim) -> list[list[str]]:
 def _quotes(text: str, cited: list[str]) -> bool:
     quotes = {form(sentence) for sentence in cited for form in (one_line, undated)}
     return one_line(text) in quotes | {" ".join(map(undated, cited))}
+
+
+class Overlap:
+    def __init__(self, text: str, evidence: Mapping[str, str]) -> None:
+        self._words = content_words(text)
+        self._shared = {id_: self._words & content_words(other) for id_, other in evidence.items()}
+        # Among equals the shortest comes first, and then the newest.
+        self._ids = sorted(evidence, key=lambda id_: len(evidence[id_]), reverse=True)[::-1]
+        self._uses = Counter(word for words in self._shared.values() for word in words)
+
+    def closest(self, count: int) -> list[str]:
+        ranked = sorted(self._ids, key=lambda id_: -self._weight(self._shared[id_]))
+        return [id_ for id_ in ranked[:count] if self._shared[id_]]
+
+    def cover(self, least_share: float) -> list[str]:
+        """Sentences that between them hold its words, the one that adds the most first."""
+        missing = set(self._words)
+        chosen = []
+        while self._ids:
+            best = max(self._ids, key=lambda id_: self._weight(self._shared[id_] & missing))
+            if self._weight(self._shared[best] & missing) <= least_share * len(self._words):
+                break
+            chosen.append(best)
+            missing -= self._shared[best]
+        return chosen
+
+    def _weight(self, words: Iterable[str]) -> float:
+        """A word that many sentences have says little about any of them."""
+        return float(sum(self._uses[word] ** -0.5 for word in sorted(words)))

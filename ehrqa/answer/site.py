@@ -1,13 +1,11 @@
 """A site's own greeting, closing and standard lines. No model writes or changes them."""
 
 import re
-import tomllib
-from typing import Annotated, Self
+from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from ehrqa.clinical.language import language_of
-from ehrqa.errors import InputError
 from ehrqa.records import AnswerSentence, Case, Route, one_line
 
 _Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000)]
@@ -34,17 +32,6 @@ class _Wording(BaseModel):
 
 class SiteText(_Wording):
     spanish: _Wording | None = None
-
-    @classmethod
-    def read(cls, text: str) -> Self:
-        try:
-            return cls(**tomllib.loads(text))
-        except tomllib.TOMLDecodeError as error:
-            raise InputError(f"answer.site is not valid TOML: {error}") from None
-        except ValidationError as error:
-            problem = error.errors()[0]
-            place = ".".join(map(str, problem["loc"]))
-            raise InputError(f"answer.site, at {place}: {problem['msg']}") from None
 
     def add_to(self, case: Case, *, is_reply: bool) -> None:
         """Around a written reply. An administrative message gets the lines that it asks for."""

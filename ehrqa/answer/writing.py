@@ -1,4 +1,4 @@
-"""From each case's evidence to its stored answer."""
+"""From each case's evidence to its stored answer, with what a reviewer should know of it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from ehrqa.answer.drafts import Draft, is_urgent, read_fields, read_pipes
 from ehrqa.answer.prompts import Attempt, first_attempt, is_reply, questions_of
 from ehrqa.answer.quoting import fits, length, quote_best
 from ehrqa.answer.verifying import is_fit_to_ask, is_in_wrong_language, verify
+from ehrqa.clinical.sensitive import SensitiveTerms
 from ehrqa.config import Settings
 from ehrqa.engines.protocol import Engine, Request
 from ehrqa.hashing import seed_for
@@ -131,3 +132,19 @@ def _fall_back(attempt: Attempt, limit: int) -> None:
         for sentence in case.answer:
             is_quoted = sentence.check == "verbatim"  # and not the notice that nothing fits
             sentence.mark("replaced" if is_quoted else sentence.check, attempt.problem)
+
+
+def add_caveats(case: Case, sensitive: SensitiveTerms | None) -> None:
+    cited = [sentence for sentence in case.sentences if sentence.id in case.cited]
+    if case.asks and case.method != "written":  # A writer says for itself what it leaves open.
+        quoted = {place for sentence in cited for place in sentence.answers}
+        left_open = [ask for place, ask in enumerate(case.asks) if place not in quoted]
+        case.unanswered = [] if cited and len(case.asks) == 1 else left_open
+    if any(sentence.disputed_by for sentence in cited):
+        case.warn(Caveat.NOTES_DISAGREE)
+    # The cited text counts too, as a writer may say it in other words.
+    texts = dict.fromkeys([*(s.text for s in case.answer), *(s.headed_line for s in cited)])
+    if sensitive and any(
+        sensitive.found_in(text, case.narrative or case.question) for text in texts
+    ):
+        case.warn(Caveat.SENSITIVE)

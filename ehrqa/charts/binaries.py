@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 
-from ehrqa.charts.identity import binary_refusal
-from ehrqa.charts.versions import newest
+from ehrqa.charts.identity import binary_refusal, newest
 from ehrqa.config import InputSettings
 from ehrqa.hashing import digest
-from ehrqa.inputs.fhir.forms import best_form
+from ehrqa.inputs.fhir.content import best_form
 from ehrqa.inputs.note_text import with_document
 from ehrqa.inputs.sources import Binary, Claim, Form, Note
 from ehrqa.reasons import EXCLUDED, Skip
@@ -30,13 +29,13 @@ def forms_of(note: Note) -> Iterator[Note]:
         yield note
         return
     whole = digest(note.model_dump_json())
-    note = note.model_copy(update={"claims": []})
+    note = note.but(claims=[])
     if note.text and note.form:
-        form = note.form.model_copy(update={"of": whole})
-        yield note.model_copy(update={"pointers": [], "form": form})
+        form = note.form.but(of=whole)
+        yield note.but(pointers=[], form=form)
     for pointer in note.pointers:
         own = {"pointers": [pointer], "text": "", "lost_part": pointer.lost_part}
-        yield note.model_copy(update=own | {"form": Form(of=whole, rank=pointer.rank)})
+        yield note.but(**own | {"form": Form(of=whole, rank=pointer.rank)})
 
 
 def binary_chooser(
@@ -62,7 +61,7 @@ def binary_chooser(
 
 def with_binary(note: Note, binary: Binary, settings: InputSettings) -> Note:
     if binary.document:
-        return with_document(note.model_copy(update={"pointers": []}), binary.document, settings)
+        return with_document(note.but(pointers=[]), binary.document, settings)
     return note.without_text(binary.left_out or Skip.UNREADABLE_ATTACHMENT)
 
 
@@ -97,4 +96,4 @@ def _best(forms: list[tuple[Form, Note]]) -> Note:
         return best_form(whole)
     lost = next((note for note in unread if note.left_out and note.left_out.is_gap), unread[0])
     summary = next((note for _, note in forms if note.text), None)  # It is better than nothing.
-    return summary.model_copy(update={"lost_part": lost.left_out}) if summary else lost
+    return summary.but(lost_part=lost.left_out) if summary else lost

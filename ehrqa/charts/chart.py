@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 
 from ehrqa.charts import identity
 from ehrqa.charts.binaries import join_forms
+from ehrqa.charts.identity import newest, replaced
 from ehrqa.charts.rows import join_rows
-from ehrqa.charts.versions import newest, replaced
 from ehrqa.config import InputSettings
 from ehrqa.inputs.sources import Note, Person, Question
 from ehrqa.reasons import Reason, Skip

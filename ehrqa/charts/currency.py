@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from ehrqa.clinical.lay import drugs_meant
 from ehrqa.clinical.prescribing import Kind, Prescribing, read_prescribing
 from ehrqa.clinical.vocabulary import drug_names
+from ehrqa.clinical.wording import drugs_meant
 from ehrqa.records import Sentence
 
 _ORDERS = (Kind.STOP, Kind.CHANGE)

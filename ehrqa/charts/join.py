@@ -1,7 +1,6 @@
 """Brings questions and notes together, for `run`, `plan` and `ask` alike.
 
 Each step works on one part and hands on through the exchange, so a batch runs the parts as tasks:
-
     read    a group of files: send each note to its questions, or to its other versions
     settle  the versions of some FHIR notes, and the rows that name one file
     link    some Binaries to the notes that point to them
@@ -9,21 +8,65 @@ Each step works on one part and hands on through the exchange, so a batch runs t
     build   the cases of a bucket of questions
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
+from functools import cache
+from itertools import chain
+from typing import Any, Protocol, Self, TypeVar
+
+from pydantic import Field
 
 from ehrqa.charts import identity
 from ehrqa.charts.binaries import binary_chooser, claims_of, forms_of, with_binary
-from ehrqa.charts.bucket import build_cases
-from ehrqa.charts.exchange import Exchange, InMemory, Send
-from ehrqa.charts.funnel import Funnel
+from ehrqa.charts.cases import CaseBuilder
+from ehrqa.charts.chart import Chart, View
 from ehrqa.config import Settings
 from ehrqa.engines.protocol import Embed
 from ehrqa.hashing import seed_for
 from ehrqa.inputs.sources import Binary, Claim, Found, Needs, Note, Person, Question, Skipped
-from ehrqa.reasons import Skip
-from ehrqa.records import Case
+from ehrqa.reasons import Reason, Skip
+from ehrqa.records import Case, Record
+
+R = TypeVar("R", bound=Record)
+Send = Callable[[int, Record], None]  # to a part
+
+
+class Exchange(Protocol):
+    def sending(self, channel: str, sender: str) -> AbstractContextManager[Send]:
+        """A sender that is run again replaces what it sent."""
+
+    def receive(self, channel: str, part: int, kind: type[R]) -> Iterator[R]: ...
+
+
+class InMemory:
+    """For a few questions. A batch goes through files."""
+
+    def __init__(self) -> None:
+        self._parts: defaultdict[tuple[str, int], list[Any]] = defaultdict(list)
+
+    @contextmanager
+    def sending(self, channel: str, sender: str) -> Iterator[Send]:
+        yield lambda part, record: self._parts[channel, part].append(record)
+
+    def receive(self, channel: str, part: int, kind: type[R]) -> Iterator[R]:
+        return iter(self._parts[channel, part])
+
+
+class Funnel(Record):
+    owned: int = 0  # notes, or rows of notes, that name a patient
+    unowned: int = 0
+    copies: int = 0  # FHIR resources, which may have other versions, and rows that name files
+    pointers: int = 0  # needed notes whose text is in a Binary
+    unasked: int = 0  # notes that no question needs
+    read: int = 0  # notes that some question saw
+    skipped: Counter[Skip] = Field(default_factory=Counter)
+    cases: int = 0
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(**{name: value + getattr(other, name) for name, value in self})
+
 
 Group = Callable[[Needs], Iterable[Found]]
 """Reads some files of notes."""
@@ -84,7 +127,7 @@ class Join:
                 elif isinstance(found, Person):
                     self._send_person(found, people)
                 elif isinstance(found, Binary):
-                    binaries(self._part(found.binary_id), found.model_copy(update={"group": group}))
+                    binaries(self._part(found.binary_id), found.but(group=group))
                 else:
                     funnel.owned += bool(found.patient_id)
                     funnel.unowned += not (found.patient_id or found.left_out)
@@ -127,7 +170,7 @@ class Join:
         with sending("notes", name) as notes, sending("wanted", name) as wanted:
             for note in self.exchange.receive("pointers", part, Note):
                 if isinstance(chosen := choose(note), Binary):
-                    wanted(chosen.group, note.model_copy(update={"binary": chosen.content}))
+                    wanted(chosen.group, note.but(binary=chosen.content))
                 else:
                     self._deliver(note.without_text(chosen), notes, funnel)
         return funnel
@@ -151,7 +194,7 @@ class Join:
     def build(self, bucket: int, funnel: Funnel) -> Iterator[Case]:
         """`funnel` is complete once every case has been taken."""
         receive = self.exchange.receive
-        return build_cases(
+        return _build_cases(
             receive("questions", bucket, Question),
             [*receive("notes", bucket, Note), *receive("people", bucket, Person)],
             self.buckets,
@@ -195,3 +238,53 @@ def join_in_memory(
     [bucket] = join.stage(questions, people, len(questions))
     funnel = join.gather(lambda step, parts: sum((step(join, part) for part in parts), Funnel()))
     return list(join.build(bucket, funnel)), funnel
+
+
+def _build_cases(
+    questions: Iterable[Question],
+    fetched: Iterable[Note | Person],
+    asked: Collection[str],
+    settings: Settings,
+    funnel: Funnel,
+    *,
+    owners_known: bool,
+    embed: Embed | None,
+) -> Iterator[Case]:
+    notes: defaultdict[str, list[Note]] = defaultdict(list)
+    people: defaultdict[str, list[Person]] = defaultdict(list)
+    for record in fetched:
+        if isinstance(record, Person):
+            people[identity.person_key(record)].append(record)
+        else:
+            for key in identity.note_keys(record):
+                notes[key].append(record)
+    fates: set[tuple[Skip | None, str | None, str]] = set()  # A note counts once for each.
+
+    @cache
+    def chart(key: str) -> Chart:
+        found = Chart(notes[key], people[key], asked, settings.input)
+        fates.update((n.left_out, n.patient_id, n.note_id) for n in found.notes if n.left_out)
+        return found
+
+    builder = CaseBuilder(settings, embed)
+    for question in _by_chart(questions):
+        view = None
+        if question_key := identity.question_key(question):
+            view = chart(question_key).view(question, people[question.sender or ""])
+            if question.patient_id and not owners_known:
+                view = View(failure=Reason.NOTE_OWNER_UNKNOWN)
+            fates.update((reason, n.patient_id, n.note_id) for n, reason in view.left_out)
+            fates.update((None, n.patient_id, n.note_id) for n in view.notes if not view.failure)
+        funnel.cases += 1
+        funnel.read += bool(question.note)
+        yield builder.build(question, view)
+    funnel.read += sum(reason is None for reason, _, _ in fates)
+    funnel.skipped.update(reason for reason, _, _ in fates if reason)
+
+
+def _by_chart(questions: Iterable[Question]) -> Iterator[Question]:
+    """Together, a chart's questions share its splitting, its index, and later its vectors."""
+    groups: defaultdict[str | int, list[Question]] = defaultdict(list)
+    for place, question in enumerate(questions):
+        groups[identity.question_key(question) or place].append(question)
+    return chain.from_iterable(groups.values())

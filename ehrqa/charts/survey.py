@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from ehrqa.charts.versions import newest
+from ehrqa.charts.identity import newest
 from ehrqa.config import Settings
 from ehrqa.errors import InputError
 from ehrqa.hashing import digest, seed_for
 from ehrqa.inputs import formats
-from ehrqa.inputs.files import content_digests, find_notes
+from ehrqa.inputs.formats import content_digests, find_notes
 from ehrqa.inputs.sources import Person, Question, Skipped
 from ehrqa.reasons import Skip
 from ehrqa.records import Case
@@ -164,4 +164,4 @@ def _read_through(survey: Survey, earlier: EarlierRuns | None) -> set[str]:
 
 def _outline(message: Question) -> Question:
     """The driver holds one for every message."""
-    return message.model_copy(update={"narrative": digest(message.narrative)})
+    return message.but(narrative=digest(message.narrative))

@@ -1,20 +1,30 @@
-"""ehrqa run, plan and demo."""
+"""The commands that make drafts or prepare for that: run, plan, demo, ask and doctor."""
 
+import json
+import re
+import sys
 import tempfile
 import textwrap
 from collections.abc import Callable
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from ehrqa import api
-from ehrqa.errors import RunError
+from ehrqa.errors import InputError, RunError
+from ehrqa.outputs.spreadsheet import (
+    cited_evidence,
+    cited_lines,
+    evidence_line,
+    unread_line,
+    why_no_draft,
+)
 
 if TYPE_CHECKING:
     from ehrqa.config import Settings
 
 Command = Callable[..., None]
-
 set_option = click.option(
     "--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Change a setting; repeatable."
 )
@@ -27,6 +37,7 @@ _profile_option = click.option(
     metavar="NAME|FILE.toml",
     help="laptop (the default), server (with --server), cluster, paper, smoke or a file.",
 )
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # A note must not drive the terminal.
 
 
 def profile_options(command: Command) -> Command:
@@ -80,7 +91,7 @@ def run(source: str, out: str, assignments: tuple[str, ...], **options: Any) -> 
     INPUT is a file, folder or glob: ArchEHR-QA XML, a table of questions, or FHIR Communications.
     """
     from ehrqa.profiles import parse_overrides
-    from ehrqa.runs.summary import format_summary
+    from ehrqa.runs.status import format_summary
 
     summary = api.run(source, out, settings=parse_overrides(assignments), **options).summary()
     click.echo(format_summary(summary))
@@ -118,7 +129,6 @@ def plan(
 @profile_options
 def demo(out: str | None, assignments: tuple[str, ...], **chosen: Any) -> None:
     """Work a small invented inbox, and print the drafts."""
-    from ehrqa.cli.drafts import print_draft
     from ehrqa.profiles import parse_overrides
     from ehrqa.storage import shipped
 
@@ -131,3 +141,94 @@ def demo(out: str | None, assignments: tuple[str, ...], **chosen: Any) -> None:
         click.secho(f"\n{textwrap.fill(row['question'], 96)}", bold=True)
         print_draft(row)
     click.echo("\nThis inbox is invented. Numbers cite note sentences; a clinician reviews drafts.")
+
+
+@click.command()
+@click.argument("message", metavar="MESSAGE|-")
+@click.option("--notes", required=True, metavar="PATH", help="A table, FHIR, or documents.")
+@click.option(
+    "--patient", metavar="ID", help="Whose notes to read, if PATH holds several people's."
+)
+@click.option("--asked-at", metavar="TIME", help="Notes that were filed later are not read.")
+@profile_options
+@click.option("--json", "as_json", is_flag=True, help="Print the row of the jsonl export.")
+def ask(
+    message: str,
+    notes: str,
+    patient: str | None,
+    asked_at: str | None,
+    as_json: bool,
+    **chosen: Any,
+) -> None:
+    """Draft a reply to one message, without Ray and without writing a file.
+
+    Give - to read the message from stdin, which keeps it out of the shell's history.
+    """
+    from ehrqa.asking import LoadedStages, case_of, notes_in_files, read_message
+    from ehrqa.inputs.limits import MAX_QUESTION_CHARS
+
+    settings = settings_of(**chosen)
+    if message == "-":
+        try:
+            message = sys.stdin.read(MAX_QUESTION_CHARS + 1)
+        except UnicodeError:
+            raise InputError("the message is not UTF-8 text") from None
+    if len(message) > MAX_QUESTION_CHARS:
+        raise InputError(f"the message is over the limit of {MAX_QUESTION_CHARS:,} characters")
+    question = read_message(message.removeprefix("\ufeff"), None, asked_at, patient, settings)
+    if not question.narrative or (patient is not None and not question.patient_id):
+        raise InputError("--patient is empty" if question.narrative else "the message is empty")
+    case = case_of(question, notes_in_files(notes, settings), settings)
+    row = LoadedStages(settings, lambda text: click.echo(f"Warning: {text}.", err=True)).answer(
+        case
+    )
+    if as_json:
+        click.echo(json.dumps(row))
+    else:
+        print_draft(row, with_evidence=True)
+    if row["reason"]:
+        raise RunError(f"there is no draft ({row['reason']})")
+
+
+@click.command()
+@profile_options
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+def doctor(as_json: bool, **chosen: Any) -> None:
+    """Check that a profile's models will run here, or on the cluster that this job is on.
+
+    It needs no input. If all else passes, it loads each model and tries it on invented cases.
+    """
+    from ehrqa.pipeline.doctor import examine
+
+    findings = []
+    for finding in examine(settings_of(**chosen)):
+        findings.append(finding)
+        if not as_json:
+            name = f"{finding.subject} {finding.check}"
+            click.echo(f"{finding.outcome:<8}{name:<29}{finding.detail}")
+    failed = sum(finding.failed for finding in findings)
+    if as_json:
+        click.echo(json.dumps({"ok": not failed, "checks": list(map(asdict, findings))}))
+    if failed:
+        raise RunError(f"{failed} of {len(findings)} checks failed")
+
+
+def print_draft(row: dict[str, Any], *, with_evidence: bool = False) -> None:
+    lines = cited_lines(row) or [why_no_draft(row)]
+    if row["method"] == "verbatim":
+        lines.insert(0, "From the chart, for the clinician:")
+    if row["route"] == "urgent":
+        lines.insert(0, f'URGENT: "{row["urgent_words"]}"')
+    if row["appended_citations"]:
+        lines.append(f"Also selected, but not quoted: [{', '.join(row['appended_citations'])}]")
+    lines += [f"Left open: {ask}" for ask in row["unanswered"] if row["sentences"]]
+    if row["question_back"]:
+        lines.append(f"The model would ask: {row['question_back']}")
+    if row["warnings"]:
+        lines.append(f"Warnings: {', '.join(row['warnings'])}")
+    lines += [f"Not read: {unread_line(note)}" for note in row["unread_notes"]]
+    if with_evidence and (cited := cited_evidence(row)):
+        lines += ["", *map(evidence_line, cited)]
+    for line in lines:
+        text = _CONTROL.sub(" ", line)
+        click.echo(textwrap.fill(text, 96, initial_indent="  ", subsequent_indent="    "))

@@ -1,17 +1,15 @@
 """What a patient should not first learn from a draft, or a proxy should not read."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 
 from ehrqa.clinical.vocabulary import spelled_out
-from ehrqa.errors import InputError
 
+SHIPPED_TERMS = Path(__file__).with_suffix(".toml")
 _DENIED = re.compile(
     r"\b(?:no|not|without|negative for|free of|rules? out|ruled out)\b[^.;:]{0,50}$"
 )
@@ -22,17 +20,6 @@ class SensitiveTerms(BaseModel):
 
     always: tuple[str, ...] = ()
     if_new: tuple[str, ...] = ()
-
-    @classmethod
-    def read(cls, text: str | None = None) -> Self:
-        """The shipped terms, or those of a site's file."""
-        shipped = Path(__file__).with_suffix(".toml")
-        try:
-            return cls(**tomllib.loads(shipped.read_text("utf-8") if text is None else text))
-        except (tomllib.TOMLDecodeError, ValidationError):
-            raise InputError(
-                "answer.sensitive must name a TOML file with two lists of terms, always and if_new"
-            ) from None
 
     def found_in(self, draft: str, message: str) -> bool:
         if any(_mentions(self.always, draft)):

@@ -1,17 +1,17 @@
 """Shorthand and drug names: those that ship with the package, and a site's own."""
 
+import calendar
 import re
-import tomllib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
+from pydantic import BaseModel, ConfigDict, StringConstraints
 
-from ehrqa.clinical.wording import ENTRIES, without_notation
-from ehrqa.errors import InputError
+from ehrqa.errors import read_toml
+from ehrqa.records import one_line
 
 _TOKEN = re.compile(r"[\w']+")
 _LETTERS = re.compile(r"[^\W\d_]{3,}")
@@ -22,6 +22,54 @@ _NEW_DRUG = re.compile(
     r"|gliflozin|gliptin|glutide|[iu]mab|mycin|olol|oxetine|parib|parin|penem|platin|prazole|pril"
     r"|sartan|setron|tinib|triptan|vastatin|[aeiou]vir|xaban)"
 )
+_SPANS = {"h": "hours", "d": "days", "w": "weeks"}
+_REWRITES = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
+        (r"’", "'"),
+        (r"[–−]", "-"),
+        (r"[µμ]g\b", "mcg"),
+        (r"(?<=\d),(?=\d{3}\b)", ""),
+        (r"(?i)\b([btq])\.i\.d\b\.?", r"\1id"),
+        (r"(?i)\bp\.r\.n\b\.?", "prn"),
+        (r"(?i)\bq\.?h\.s\b\.?", "qhs"),
+        (r"(?i)\bq\.d\b\.?", "qd"),
+        (r"(?i)\bp\.o\b\.?", "po"),
+        (r"(?i)\bq\.? ?(?=\d)", "every "),
+        (r"\bHD ?#? ?(?=\d)", "hospital day "),
+        (r"\bPOD ?#? ?(?=\d)", "postoperative day "),
+        (r"\bPPD ?#? ?(?=\d)", "postpartum day "),
+        (r"\bx ?(?=\d[\d.-]* ?(?:[hdw]|hrs?|hours?|days?|wks?|weeks?|mos?|months?)\b)", "for "),
+        (r"\bx(?=\d)", "x "),
+        (r"(?<=\d)(?=(?:hrs?|wks?|mos?|yrs?|mins?|yo)\b)", " "),
+        (r"(?<=\d) ?[uU]\b(?!/)", " units"),
+        (r"(?<=\d) ?L\b", " liters"),
+        (r"(?<=/)L\b", "liter"),
+        (r"(?<=\d) ?[kK]\b", "000"),
+        (r"(?<=[A-Za-z]) 2/2 (?!bottles|sets|blood|cultures)", " due to "),
+        (r"(?i)\b(stage|grade|class|type) IV\b", r"\1 4"),
+        (r"(?i)\b(stage|grade|class|type) III\b", r"\1 3"),
+        (r"(?i)\b(stage|grade|class|type) II\b", r"\1 2"),
+        (r"(?i)\bvitamin K\b", "vitamin k"),
+        (r" ?(?:->|→) ?", " to "),
+        (r"~ ?", "about "),
+        (r"(?:>=|≥) ?", "at least "),
+        (r"(?:<=|≤) ?", "at most "),
+        (r"> ?", "more than "),
+        (r"< ?", "less than "),
+    ]
+]
+_MONTH_AND_DAY = r"(?P<month>1[0-2]|0?[1-9])[/-](?P<day>3[01]|[12]\d|0?[1-9])\b"
+_NUMERIC_DATES = [
+    re.compile(pattern)
+    for pattern in (
+        rf"\b(?P<year>\d{{4}})-{_MONTH_AND_DAY}",
+        rf"(?<![\d./]){_MONTH_AND_DAY}[/-](?P<year>\d{{4}})\b",
+        rf"(?:(?<=\b[Oo]n )|(?<=\buntil )|(?<=\bthrough ))(?=\d+/)"
+        rf"{_MONTH_AND_DAY}(?![./]\d| ?(?:liter|tab|mg|NS))",
+    )
+]
+
 _Term = Annotated[str, StringConstraints(pattern=r"^\w", max_length=100)]
 _Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{3,40}$", to_lower=True)]
 
@@ -79,16 +127,7 @@ def _shipped(name: str) -> str:
 
 
 def _extended(base: Vocabulary, text: str) -> Vocabulary:
-    try:
-        file = _File.model_validate(tomllib.loads(text))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"the vocabulary is not valid TOML: {error}") from None
-    except ValidationError as error:
-        place = ".".join(map(str, error.errors()[0]["loc"][:2]))
-        raise InputError(
-            f"the vocabulary cannot have this {place}; it takes not_drugs = [words], "
-            '[shorthand] with TERM = "meaning", and [drugs] with word = ["generic", ...]'
-        ) from None
+    file = read_toml(_File, text, "the vocabulary")
     drugs: dict[str, tuple[str, ...]] = {
         generic: (generic,) for generics in file.drugs.values() for generic in generics
     }
@@ -101,7 +140,7 @@ def _extended(base: Vocabulary, text: str) -> Vocabulary:
 def _default() -> Vocabulary:
     rows = [line.split() for line in _shipped("drugs.tsv").splitlines() if line[0] != "#"]
     drugs = {name: tuple(ingredients) or (name,) for name, *ingredients in rows}
-    return _extended(Vocabulary(ENTRIES, drugs), _shipped("vocabulary.toml"))
+    return _extended(Vocabulary({}, drugs), _shipped("vocabulary.toml"))
 
 
 DEFAULT = _default()
@@ -117,7 +156,7 @@ def load_vocabulary(text: str) -> Vocabulary:
 def spelled_out(text: str, vocabulary: Vocabulary = DEFAULT) -> str:
     """The text on one line, with shorthand in words and generic names for brands."""
     levels = _HEADING_LEVEL.split(text)  # That ">" is not "more than".
-    text = vocabulary.expanded(" > ".join(map(without_notation, levels)))
+    text = vocabulary.expanded(" > ".join(map(_without_notation, levels)))
     pieces, done = [], 0
     for drug in vocabulary.mentions(text):
         if drug.generics != (text[drug.start : drug.end].lower(),):
@@ -131,3 +170,19 @@ def drug_names(text: str, vocabulary: Vocabulary = DEFAULT) -> frozenset[str]:
     """The generic names of the drugs that a text mentions in any form."""
     drugs = vocabulary.mentions(spelled_out(text, vocabulary))
     return frozenset(generic for drug in drugs for generic in drug.generics)
+
+
+def _without_notation(text: str) -> str:
+    """Symbols, numeric dates and forms such as "q6h" or "x3d" in words."""
+    text = one_line(text)
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, text)
+    text = re.sub(r"(?<=\d) ?([hdw])\b(?!/)", lambda span: " " + _SPANS[span[1]], text)
+    for pattern in _NUMERIC_DATES:
+        text = pattern.sub(_spelled_date, text)
+    return text
+
+
+def _spelled_date(date: re.Match[str]) -> str:
+    year = f", {date['year']}" if "year" in date.groupdict() else ""
+    return f"{calendar.month_name[int(date['month'])]} {int(date['day'])}{year}"

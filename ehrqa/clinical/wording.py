@@ -1,61 +1,17 @@
-"""Clinical shorthand as plain English, which rules, BM25 and the entailment model read better."""
+"""A sentence in the one form in which it is compared, and a patient's words in the chart's."""
 
-import calendar
 import re
 import tomllib
+from collections.abc import Collection
 from functools import lru_cache
 from pathlib import Path
 
 import Stemmer
 
 from ehrqa.clinical.quantities import quantities
+from ehrqa.clinical.vocabulary import DEFAULT, spelled_out
 from ehrqa.records import one_line
 
-# The first stage ranks by `plain`, so its output must not change. Add terms to vocabulary.toml.
-ENTRIES = tomllib.loads(Path(__file__).with_name("glossary.toml").read_text(encoding="utf-8"))
-_GLOSSARY: dict[str, str] = {
-    term.capitalize(): meaning for term, meaning in ENTRIES.items() if term.islower()
-} | ENTRIES
-_TERM = re.compile(
-    rf"(?<![\w'])(?:{'|'.join(map(re.escape, sorted(_GLOSSARY, key=len, reverse=True)))})(?![\w'])"
-)
-_SPANS = {"h": "hours", "d": "days", "w": "weeks"}
-_REWRITES = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in [
-        (r"’", "'"),
-        (r"[–−]", "-"),
-        (r"[µμ]g\b", "mcg"),
-        (r"(?<=\d),(?=\d{3}\b)", ""),
-        (r"(?i)\b([btq])\.i\.d\b\.?", r"\1id"),
-        (r"(?i)\bp\.r\.n\b\.?", "prn"),
-        (r"(?i)\bq\.?h\.s\b\.?", "qhs"),
-        (r"(?i)\bq\.d\b\.?", "qd"),
-        (r"(?i)\bp\.o\b\.?", "po"),
-        (r"(?i)\bq\.? ?(?=\d)", "every "),
-        (r"\bHD ?#? ?(?=\d)", "hospital day "),
-        (r"\bPOD ?#? ?(?=\d)", "postoperative day "),
-        (r"\bPPD ?#? ?(?=\d)", "postpartum day "),
-        (r"\bx ?(?=\d[\d.-]* ?(?:[hdw]|hrs?|hours?|days?|wks?|weeks?|mos?|months?)\b)", "for "),
-        (r"\bx(?=\d)", "x "),
-        (r"(?<=\d)(?=(?:hrs?|wks?|mos?|yrs?|mins?|yo)\b)", " "),
-        (r"(?<=\d) ?[uU]\b(?!/)", " units"),
-        (r"(?<=\d) ?L\b", " liters"),
-        (r"(?<=/)L\b", "liter"),
-        (r"(?<=\d) ?[kK]\b", "000"),
-        (r"(?<=[A-Za-z]) 2/2 (?!bottles|sets|blood|cultures)", " due to "),
-        (r"(?i)\b(stage|grade|class|type) IV\b", r"\1 4"),
-        (r"(?i)\b(stage|grade|class|type) III\b", r"\1 3"),
-        (r"(?i)\b(stage|grade|class|type) II\b", r"\1 2"),
-        (r"(?i)\bvitamin K\b", "vitamin k"),
-        (r" ?(?:->|→) ?", " to "),
-        (r"~ ?", "about "),
-        (r"(?:>=|≥) ?", "at least "),
-        (r"(?:<=|≤) ?", "at most "),
-        (r"> ?", "more than "),
-        (r"< ?", "less than "),
-    ]
-]
 _PERSON = re.compile(
     r"\b(?:(?P<owner>your|his|the patient's|her(?= (?!to\b|a\b|an\b|the\b|on\b|in\b|with\b)\w))"
     r"|(?:the patient|patient|you|he|she|him|her)(?P<verb> are| were| have|'re|'ve|'ll)?)\b",
@@ -73,16 +29,6 @@ _RELATIVE = re.compile(
     r"\b(?:mother|father|sister|brother|wife|husband|partner|daughter|son|aunt|uncle|grand[mf]\w+)\b",
     re.IGNORECASE,
 )
-_MONTH_AND_DAY = r"(?P<month>1[0-2]|0?[1-9])[/-](?P<day>3[01]|[12]\d|0?[1-9])\b"
-_NUMERIC_DATES = [
-    re.compile(pattern)
-    for pattern in (
-        rf"\b(?P<year>\d{{4}})-{_MONTH_AND_DAY}",
-        rf"(?<![\d./]){_MONTH_AND_DAY}[/-](?P<year>\d{{4}})\b",
-        rf"(?:(?<=\b[Oo]n )|(?<=\buntil )|(?<=\bthrough ))(?=\d+/)"
-        rf"{_MONTH_AND_DAY}(?![./]\d| ?(?:liter|tab|mg|NS))",
-    )
-]
 _NOTE_DATE = re.compile(r"^\((\d{4}-\d\d-\d\d)\) ")
 _ACRONYM = re.compile(r"\b([A-Z]{3,5})s?\b")
 _WORD = re.compile(r"\d+(?:\.\d+)?|[a-z][a-z0-9]*")
@@ -92,6 +38,10 @@ _FILLER = frozenset(
     since so than that the their then there these they this those to until was were when which
     while who will with would""".split()  # noqa: SIM905
 )
+_FILE = tomllib.loads(Path(__file__).with_name("lay.toml").read_text(encoding="utf-8"))
+_KINDS = {re.compile(rf"\b(?:{lay})\b"): re.compile(drugs) for lay, drugs in _FILE["drugs"].items()}
+_WORDS = {re.compile(rf"\b(?:{lay})\b"): terms for lay, terms in _FILE["words"].items()}
+_MOST_ADDED = 3
 
 
 def undated(text: str) -> str:
@@ -109,12 +59,12 @@ def as_premise(sentences: list[str], claim: str) -> str:
     # A note's date only distracts the model, unless the claim gives a date too.
     date = r"On \1: " if quantities(plain(claim)).dates or re.search(r"\b\d{4}\b", claim) else ""
     premise = " ".join(_NOTE_DATE.sub(date, one_line(sentence)) for sentence in sentences)
-    return _ACRONYM.sub(lambda acronym: _spelled_out(acronym[1], claim) or acronym[0], premise)
+    return _ACRONYM.sub(lambda acronym: _long_form(acronym[1], claim) or acronym[0], premise)
 
 
-def _spelled_out(acronym: str, claim: str) -> str | None:
-    """No glossary has every acronym, but the claim may have the words that it stands for."""
-    if acronym in _GLOSSARY or acronym in claim:
+def _long_form(acronym: str, claim: str) -> str | None:
+    """No list has every acronym, but the claim may have the words that it stands for."""
+    if acronym in DEFAULT.shorthand or acronym in claim:
         return None
     initials = r"[ -](?:of |and )?".join(rf"{letter}[a-z]{{3,}}" for letter in acronym)
     words = re.search(rf"\b{initials}", claim, re.IGNORECASE)
@@ -124,27 +74,11 @@ def _spelled_out(acronym: str, claim: str) -> str | None:
 @lru_cache(maxsize=4096)
 def plain(text: str) -> str:
     """Spell out shorthand, and call the patient "the patient" whether it says you, he or she."""
-    text = _TERM.sub(lambda term: _GLOSSARY[term[0]], without_notation(text))
+    text = spelled_out(text)
     # Once a relative is named, "she" may no longer be the patient.
     relative = found.start() if (found := _RELATIVE.search(text)) else len(text)
     text = _PERSON.sub(lambda person: _third_person(person, person.start() < relative), text)
     return text[:1].upper() + text[1:]
-
-
-def without_notation(text: str) -> str:
-    """Symbols, numeric dates and forms such as "q6h" or "x3d" in words."""
-    text = one_line(text)
-    for pattern, replacement in _REWRITES:
-        text = pattern.sub(replacement, text)
-    text = re.sub(r"(?<=\d) ?([hdw])\b(?!/)", lambda span: " " + _SPANS[span[1]], text)
-    for pattern in _NUMERIC_DATES:
-        text = pattern.sub(_spelled_date, text)
-    return text
-
-
-def _spelled_date(date: re.Match[str]) -> str:
-    year = f", {date['year']}" if "year" in date.groupdict() else ""
-    return f"{calendar.month_name[int(date['month'])]} {int(date['day'])}{year}"
 
 
 def _third_person(person: re.Match[str], surely_patient: bool) -> str:
@@ -160,3 +94,23 @@ def content_words(text: str) -> frozenset[str]:
     """The stems of the words that carry meaning."""
     words = [word for word in _WORD.findall(plain(undated(text)).lower()) if word not in _FILLER]
     return frozenset(Stemmer.Stemmer("english").stemWords(words))
+
+
+def drugs_meant(text: str, drugs: Collection[str]) -> list[str]:
+    """Those of `drugs` that are of a kind that the lower-case text names."""
+    kinds = [members for lay, members in _KINDS.items() if lay.search(text)]
+    return [drug for drug in sorted(drugs) if any(kind.fullmatch(drug) for kind in kinds)]
+
+
+def in_charts_words(question: str, chart: str, drugs: Collection[str]) -> str:
+    """The question, with the lower-case chart's own words in brackets after the lay ones."""
+    added: dict[int, list[str]] = {}
+    lower = question.lower() if len(question.lower()) == len(question) else question
+    for lay in (*_KINDS, *_WORDS):
+        if found := lay.search(lower):
+            terms = _WORDS.get(lay) or drugs_meant(found[0], drugs)
+            used = [t for t in terms if t not in lower and re.search(rf"\b{t}\b", chart)]
+            added.setdefault(found.end(), used[:_MOST_ADDED])
+    for end in sorted(filter(added.get, added), reverse=True):
+        question = f"{question[:end]} ({', '.join(added[end])}){question[end:]}"
+    return question

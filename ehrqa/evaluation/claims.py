@@ -8,12 +8,11 @@ from pydantic import StringConstraints, ValidationError
 
 from ehrqa.answer.checker import Claim, Review
 from ehrqa.config import Settings
-from ehrqa.engines.loading import load_engine
-from ehrqa.engines.pinning import pin_checker
+from ehrqa.engines.loading import load_engine, pin_checker
 from ehrqa.errors import InputError, RunError
 from ehrqa.records import Record, one_line
 from ehrqa.runs.materials import checker_materials
-from ehrqa.stages.steps import is_fit_to_judge, load_checker
+from ehrqa.stages import is_fit_to_judge, load_checker
 from ehrqa.storage import Location
 
 _BATCH = 256  # claims, so that a long file's verdicts come as they are found

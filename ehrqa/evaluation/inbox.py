@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, Self
 from pydantic import ValidationError
 
 from ehrqa.clinical.language import is_english
-from ehrqa.errors import InputError
+from ehrqa.errors import InputError, first_fault
 from ehrqa.metrics import wilson
 from ehrqa.records import Case, Record, Route, Sentence, Verdict, one_line
 from ehrqa.storage import Location
@@ -41,10 +41,10 @@ class Expected(Record):
 
     case_id: str | int
     kind: Kind
-    must_quote: list[str] = []  # noqa: RUF012
-    any_of: list[list[str]] = []  # noqa: RUF012
-    also_fine: list[str] = []  # noqa: RUF012
-    must_not_quote: list[str] = []  # noqa: RUF012
+    must_quote: list[str] = []
+    any_of: list[list[str]] = []
+    also_fine: list[str] = []
+    must_not_quote: list[str] = []
 
     @property
     def facts(self) -> list[list[str]]:
@@ -86,9 +86,7 @@ def _expected(folder: Location) -> dict[str, Expected]:
         try:
             row = Expected.model_validate_json(line)
         except ValidationError as error:
-            problem = error.errors()[0]
-            field = "".join(f"`{name}`: " for name in problem["loc"][:1])
-            raise InputError(f"{file}, line {number}: {field}{problem['msg']}") from None
+            raise InputError(f"{file}, line {number}: {first_fault(error, 1)}") from None
         if row.kind == "answerable" and not (row.facts and all(map(str.strip, row.needed))):
             raise InputError(f"{file}, line {number}: an answerable message needs `must_quote`")
         if rows.setdefault(str(row.case_id), row) is not row:

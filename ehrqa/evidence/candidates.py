@@ -4,9 +4,9 @@ from itertools import chain, zip_longest
 
 import numpy as np
 
-from ehrqa.charts.shortlist import ChartIndex
+from ehrqa.charts.search import ChartIndex
 from ehrqa.engines.protocol import Encoder
-from ehrqa.evidence.matching import Matcher
+from ehrqa.evidence.features import Matcher
 from ehrqa.evidence.probes import shipped_probes
 from ehrqa.records import Case
 
@@ -51,7 +51,7 @@ def choose_reading(case: Case, encoder: Encoder) -> None:
             sentence.score = 1.0
         return
     # The ranker suits a patient's wording, and a search by words a clinician's.
-    index = ChartIndex(case.sentences, headings=case.headings_scored)
+    index = ChartIndex(case.sentences)
     by_words = [index.best(ask, len(case.sentences)) for ask in case.voted_asks]
     turns = chain.from_iterable(zip_longest(*_rankings(case, encoder), *by_words))
     ranked = (case.sentences[place] for place in turns if place is not None)

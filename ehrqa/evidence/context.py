@@ -1,7 +1,6 @@
 """A logistic model over a sentence's score and its surroundings.
 
 Profiles hold weights by feature name, so a released feature never changes: add a new name instead.
-docs/calibration.md defines each one.
 """
 
 import math
@@ -13,9 +12,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ehrqa.config import SelectSettings
-from ehrqa.errors import InputError
-from ehrqa.probability import Floats, logit, sigmoid
+from ehrqa.probability import Floats, logit
 from ehrqa.records import Case
 
 FEATURES = (
@@ -124,19 +121,3 @@ def _overlap(question: set[str], sentences: Sequence[set[str]]) -> list[float]:
         else 0.0
         for sentence in sentences
     ]
-
-
-def predict(rows: Floats, settings: SelectSettings) -> Floats:
-    """The probability of each row of features. A feature without a weight counts for nothing."""
-    if unknown := settings.weights.keys() - set(FEATURES):
-        raise InputError(
-            f"select.weights names an unknown feature, {min(unknown)}; upgrade ehrqa, or fit the "
-            f"profile again with `ehrqa calibrate`. The features are {', '.join(FEATURES)}"
-        )
-    weights = np.array([settings.weights.get(name, 0.0) for name in FEATURES])
-    return sigmoid((rows * weights).sum(axis=1) + settings.intercept)
-
-
-def context_probabilities(case: Case, settings: SelectSettings) -> list[float]:
-    probabilities: list[float] = predict(features(case), settings).tolist()
-    return probabilities

@@ -1,4 +1,4 @@
-"""Linear models on the encoder's vectors. `python -m jobs.fit_laptop` writes their weights."""
+"""Linear models on the encoder's vectors. `jobs/measure/fit_laptop` writes their weights."""
 
 import json
 import re

@@ -10,6 +10,7 @@ from ehrqa.hashing import seed_for
 from ehrqa.prompting import render
 from ehrqa.records import Case, one_line
 
+_QUESTION_WORDS = 15  # the limit of the shared task
 _LABEL = re.compile(r"^.*question\W*: |[*`]", re.I)
 _QUESTION = re.compile(r"\w.*\?")
 
@@ -21,7 +22,7 @@ def rewrite_questions(
 
     Only `always` must give a short one, and then takes it from the patient's own words.
     """
-    when, limit = settings.question.rewrite, settings.question.word_limit
+    when, limit = settings.question.rewrite, _QUESTION_WORDS
     chosen = [
         c
         for c in cases

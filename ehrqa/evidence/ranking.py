@@ -1,15 +1,15 @@
 """Evidence from a whole chart with the small encoder: for each question, the best, or nothing."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ehrqa.clinical.wording import content_words
-from ehrqa.config import RankSettings
+from ehrqa.config import Fitted, SelectSettings
 from ehrqa.engines.protocol import Encoder
-from ehrqa.evidence.matching import Matcher
-from ehrqa.probability import Floats, logit, sigmoid
+from ehrqa.evidence.features import Matcher
+from ehrqa.probability import Floats, logit, predict
 from ehrqa.records import Case, Sentence
 
 _NAMES = """cosine cosine_gap words words_gap exact shared owns lacks message_gap strength rank
@@ -37,6 +37,7 @@ DRAFT_FEATURES = ("best", "total", *_OF_THE_LIKELIEST, *(f"matched_{name}" for n
 
 _CANDIDATES = 40
 _MOST_FOR_AN_ASK = 4
+_NEAR_BEST = 0.5  # of the best's probability, for a sentence that is not on its subject
 _BESIDE = 3  # sentences
 
 
@@ -67,10 +68,6 @@ def candidates(case: Case) -> tuple[list[Sentence], Floats]:
     return found, np.pad(rows, ((0, 0), (0, 0), (0, len(FEATURES) - rows.shape[2])))
 
 
-def needed(rows: Floats, settings: RankSettings) -> Floats:
-    return sigmoid(rows @ _in_order(settings.weights, FEATURES) + settings.intercept)
-
-
 def draft_features(rows: Floats, probabilities: Floats) -> Floats:
     def mean(weights: Floats, names: Sequence[str]) -> Floats:
         means = np.average(rows, axis=0, weights=weights**2 + 1e-12)
@@ -81,33 +78,33 @@ def draft_features(rows: Floats, probabilities: Floats) -> Floats:
     return np.concatenate([overall, mean(probabilities, _OF_THE_LIKELIEST), matched])
 
 
-def findings(case: Case, settings: RankSettings) -> list[Finding]:
+def findings(case: Case, fitted: Fitted) -> list[Finding]:
     sentences, by_ask = candidates(case)
-    weights, found = _in_order(settings.draft_weights, DRAFT_FEATURES), []
+    found = []
     for rows in by_ask:
-        probabilities = needed(rows, settings)
-        answered = draft_features(rows, probabilities) @ weights + settings.draft_intercept
-        found.append(Finding(sentences, probabilities, float(sigmoid(answered))))
+        needed = predict(fitted.needed, rows, FEATURES)
+        answered = predict(fitted.answered, draft_features(rows, needed), DRAFT_FEATURES)
+        found.append(Finding(sentences, needed, float(answered)))
     return found
 
 
-def select_ranked(case: Case, settings: RankSettings) -> None:
+def select_ranked(case: Case, settings: SelectSettings) -> None:
     """Each answered question's best sentence is essential, and those near it supplementary."""
     for sentence in case.sentences:
         sentence.label, sentence.confidence, sentence.answers = "not-relevant", 0.0, []
-    for place, finding in enumerate(findings(case, settings)):
+    for place, finding in enumerate(findings(case, settings.fitted)):
         shares = finding.probabilities / (finding.probabilities.max() + 1e-12)
         for sentence, share in zip(finding.sentences, shares.tolist(), strict=True):
             sentence.confidence = max(sentence.confidence, round(finding.answered * share, 4))
-        if finding.answered < settings.draft_cut:
+        if finding.answered < settings.chart.draft_cut:
             continue
         best, *rest = np.argsort(-shares, kind="stable")
         leader = finding.sentences[best]
         near = (
             finding.sentences[at]
             for at in rest
-            if finding.probabilities[at] >= settings.least
-            and (shares[at] >= settings.near_best or _bears_on(leader, finding.sentences[at]))
+            if finding.probabilities[at] >= settings.chart.least
+            and (shares[at] >= _NEAR_BEST or _bears_on(leader, finding.sentences[at]))
         )
         for sentence in [leader, *near][:_MOST_FOR_AN_ASK]:
             sentence.answers = [*sentence.answers, place]
@@ -119,7 +116,3 @@ def _bears_on(best: Sentence, other: Sentence) -> bool:
     """It stands near the best sentence, or names something that the best one names."""
     is_beside = other.note_id == best.note_id and abs(int(other.id) - int(best.id)) <= _BESIDE
     return is_beside or bool(content_words(best.headed_line) & content_words(other.headed_line))
-
-
-def _in_order(weights: Mapping[str, float], names: Sequence[str]) -> Floats:
-    return np.array([weights.get(name, 0.0) for name in names])

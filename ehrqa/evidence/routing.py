@@ -7,8 +7,7 @@ from itertools import islice
 
 from ehrqa.clinical.language import is_english
 from ehrqa.config import RouteSettings
-from ehrqa.engines.choosing import weigh
-from ehrqa.engines.protocol import Engine
+from ehrqa.engines.protocol import Engine, weigh
 from ehrqa.prompting import render
 from ehrqa.records import Case, Caveat, Route, one_line
 

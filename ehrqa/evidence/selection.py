@@ -1,22 +1,20 @@
-"""From a case's votes or scores to its evidence."""
+"""From a case's votes or scores to its evidence, kept current by the chart's later orders."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+import re
+from collections.abc import Sequence
 
-from ehrqa.config import Rule, SelectSettings
-from ehrqa.evidence.changes import follow_changes
-from ehrqa.evidence.context import context_probabilities
+from ehrqa.config import SelectSettings
+from ehrqa.evidence.context import FEATURES, features
 from ehrqa.evidence.ranking import select_ranked
-from ehrqa.records import LABELS, Case, Label
+from ehrqa.probability import predict
+from ehrqa.records import LABELS, Case, Label, Sentence
 
-
-class Judgement(NamedTuple):
-    label: Label
-    confidence: float  # from 0 to 1; it ranks the evidence
-
-
-Selector = Callable[[Case, SelectSettings], list[Judgement]]
-"""Judges each sentence of a case that has its votes or scores."""
+_ABOUT_THE_PAST = re.compile(
+    r"\b(?:used to|previous(?:ly)?|original(?:ly)?|at first|back (?:then|in)|(?:old|starting) dose"
+    r"|before (?:that|this|then|it|they|you|the (?:change|switch))|(?:was|were) (?:i|he"
+    r"|she) (?:on|taking))\b",
+    re.I,
+)
 
 
 def label_by_thresholds(votes: Sequence[int], settings: SelectSettings) -> Label:
@@ -30,42 +28,12 @@ def label_by_majority(votes: Sequence[int]) -> Label:
     return LABELS[votes.index(max(votes))]
 
 
-def _thresholds(case: Case, settings: SelectSettings) -> list[Judgement]:
-    return [
-        Judgement(label_by_thresholds(s.votes or [0, 0], settings), s.score) for s in case.sentences
-    ]
-
-
-def _majority(case: Case, _: SelectSettings) -> list[Judgement]:
-    return [Judgement(label_by_majority(s.votes or [0, 0, 1]), s.score) for s in case.sentences]
-
-
-def _probability(case: Case, settings: SelectSettings) -> list[Judgement]:
-    return _cut([sentence.score for sentence in case.sentences], settings.cut)
-
-
-def _context(case: Case, settings: SelectSettings) -> list[Judgement]:
-    return _cut(context_probabilities(case, settings), settings.cut)
-
-
-def _cut(confidences: Sequence[float], cut: float) -> list[Judgement]:
-    return [Judgement("essential" if c >= cut else "not-relevant", c) for c in confidences]
-
-
-SELECTORS: dict[Rule, Selector] = {
-    "thresholds": _thresholds,
-    "majority": _majority,
-    "probability": _probability,
-    "context": _context,
-}
-
-
 def select(case: Case, settings: SelectSettings) -> None:
     """Set each sentence's label, confidence and whether it is selected."""
     if not case.wants_draft:
         return
-    if case.is_ranked and settings.chart.weights:
-        select_ranked(case, settings.chart)
+    if case.is_ranked and settings.fitted.needed.weights:
+        select_ranked(case, settings)
     else:
         _label(case, settings)
     select_labelled(case, settings)
@@ -73,11 +41,19 @@ def select(case: Case, settings: SelectSettings) -> None:
 
 
 def _label(case: Case, settings: SelectSettings) -> None:
-    judgements = SELECTORS[settings.rule](case, settings)
-    for sentence, (label, confidence) in zip(case.sentences, judgements, strict=True):
-        says_nothing = not sentence.text or (sentence.is_heading and case.headings_scored)
-        sentence.label = "not-relevant" if says_nothing else label
+    confidences = [sentence.score for sentence in case.sentences]
+    if settings.rule == "context":
+        confidences = predict(settings.fitted.context, features(case), FEATURES).tolist()
+    for sentence, confidence in zip(case.sentences, confidences, strict=True):
         sentence.confidence = confidence
+        if not sentence.text or sentence.is_heading:
+            sentence.label = "not-relevant"
+        elif settings.rule == "thresholds":
+            sentence.label = label_by_thresholds(sentence.votes or [0, 0], settings)
+        elif settings.rule == "majority":
+            sentence.label = label_by_majority(sentence.votes or [0, 0, 1])
+        else:
+            sentence.label = "essential" if confidence >= settings.cut else "not-relevant"
 
 
 def select_labelled(case: Case, settings: SelectSettings) -> None:
@@ -85,3 +61,30 @@ def select_labelled(case: Case, settings: SelectSettings) -> None:
     lenient = settings.mode == "lenient" and (has_essential or settings.supplementary_alone)
     for sentence in case.sentences:
         sentence.selected = sentence.label in LABELS[: 2 if lenient else 1]
+
+
+def follow_changes(case: Case) -> None:
+    """An overruled sentence gives way to the newest order, and a copy to its source."""
+    by_id = {sentence.id: sentence for sentence in case.sentences}
+    sources = {(s.date, s.headed_line): s for s in case.sentences if not s.outdated_by}
+    for sentence in case.evidence:
+        if newer := by_id.get(sentence.outdated_by or ""):
+            _hand_on(sentence, newer)
+            if sentence.disputed_by or _ABOUT_THE_PAST.search(f"{case.question} {case.narrative}"):
+                sentence.selected, sentence.label = True, "supplementary"
+        elif sentence.copied_from and (
+            source := sources.get((sentence.copied_from, sentence.headed_line))
+        ):
+            _hand_on(sentence, source)
+    for sentence in case.evidence:  # What cannot be settled is shown from both sides.
+        if (rival := by_id.get(sentence.disputed_by or "")) and not rival.selected:
+            rival.selected, rival.label = True, "supplementary"
+            rival.confidence = sentence.confidence
+
+
+def _hand_on(old: Sentence, new: Sentence) -> None:
+    is_essential = old.label == "essential" or (new.selected and new.label == "essential")
+    new.selected, new.label = True, "essential" if is_essential else "supplementary"
+    new.confidence = max(old.confidence, new.confidence)
+    new.answers = sorted({*old.answers, *new.answers})
+    old.selected, old.label = False, "not-relevant"

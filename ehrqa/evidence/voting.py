@@ -1,30 +1,79 @@
-"""A language model's votes on each sentence."""
+"""A language model's votes on each sentence, with the examples for its prompt; or a score."""
 
 import hashlib
 import math
+import random
 import struct
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
-from ehrqa.config import Settings
-from ehrqa.engines.protocol import Engine, Reply, Request
-from ehrqa.evidence.examples import ExamplePool
+from ehrqa.config import ExampleSettings, Settings
+from ehrqa.engines.protocol import Engine, PairModel, Reply, Request
 from ehrqa.hashing import seed_for
-from ehrqa.probability import softmax
+from ehrqa.inputs.archehr import LabelledCase
+from ehrqa.probability import sigmoid, softmax
 from ehrqa.prompting import render
 from ehrqa.reasons import Reason
-from ehrqa.records import LABELS, Case, Sentence, one_line
+from ehrqa.records import LABELS, Case, Label, Sentence, one_line
 
 _SLOT = "\r"  # No value holds one, as their line breaks are folded.
 
 
+class Example(NamedTuple):
+    question: str
+    sentence: str
+    label: Label
+
+
+def collect_examples(labelled: Iterable[LabelledCase]) -> list[Example]:
+    return [
+        Example(one_line(item.case.asked), sentence.headed_line, item.labels[sentence.id])
+        for item in labelled
+        for sentence in item.case.sentences
+        if sentence.id in item.labels and sentence.text
+    ]
+
+
+class ExamplePool:
+    def __init__(self, examples: Sequence[Example], settings: ExampleSettings, seed: int) -> None:
+        self._by_label = {label: [e for e in examples if e.label == label] for label in LABELS}
+        self._wanted = {
+            label: len(range(index, settings.count, len(LABELS)))
+            for index, label in enumerate(LABELS)
+        }
+        self._seed = seed
+        self._shared = _format(self._draw(set())) if settings.shared else None
+
+    def short_labels(self) -> list[Label]:
+        return [label for label in LABELS if len(self._by_label[label]) < self._wanted[label]]
+
+    def text_for(self, case: Case) -> str:
+        if self._shared is not None:
+            return self._shared
+        # By text, not id: ids repeat between files, and two questions may share a note.
+        own = {sentence.headed_line for sentence in case.sentences}
+        return _format(self._draw(own, case.case_id))
+
+    def _draw(self, excluded: set[str], *key: str) -> list[Example]:
+        generator = random.Random(seed_for(self._seed, "examples", *key))
+        drawn = []
+        for label, examples in self._by_label.items():
+            allowed = [example for example in examples if example.sentence not in excluded]
+            drawn += generator.sample(allowed, min(self._wanted[label], len(allowed)))
+        generator.shuffle(drawn)
+        return drawn
+
+
+def _format(examples: Iterable[Example]) -> str:
+    return "\n\n".join(
+        f"Question: {question}\nSentence: {sentence}\nLabel: {label}"
+        for question, sentence, label in examples
+    )
+
+
 def vote_template(settings: Settings) -> str:
     return "classify-in-context" if settings.vote.context else "classify"
-
-
-def splits_message(case: Case, settings: Settings) -> bool:
-    question = settings.question
-    return question.split and bool(case.narrative) and question.rewrite != "always"
 
 
 def vote_requests(
@@ -61,14 +110,14 @@ def _requests(
     shared = {"examples": examples.text_for(case), "question": one_line(ask)}
     if settings.vote.context:
         shared["narrative"] = one_line(case.narrative or case.asked)
-        shared["note"] = "\n".join(case.scored_line(sentence) for sentence in case.sentences)
+        shared["note"] = "\n".join(sentence.headed_line for sentence in case.sentences)
     # Rendered once: every sentence's prompt holds the same strings, but for its own part.
     parts = render(templates[vote_template(settings)], sentence=_SLOT, **shared)
     own = max(index for index, part in enumerate(parts) if _SLOT in part)
     before, after = parts[:own], parts[own + 1 :]
     return [
         Request(
-            (*before, parts[own].replace(_SLOT, case.scored_line(sentence)), *after),
+            (*before, parts[own].replace(_SLOT, sentence.headed_line), *after),
             seed=seed_for(settings.seed, case.case_id, sentence.id, *[place] * bool(place)),
             temperature=settings.vote.temperature,
             choices=LABELS,
@@ -132,3 +181,11 @@ def draw_votes(probabilities: Sequence[float], samples: int, seed: int) -> list[
     essential = bisect_left(points, probabilities[0] * 2**32)
     relevant = bisect_left(points, (probabilities[0] + probabilities[1]) * 2**32)
     return [essential, relevant - essential, samples - relevant]
+
+
+def rerank(case: Case, model: PairModel) -> None:
+    """One case at a time, as padding to another case's length would move the last digits."""
+    question = one_line(case.asked)
+    logits = model.logits([(question, sentence.headed_line) for sentence in case.sentences])
+    for sentence, score in zip(case.sentences, sigmoid(logits[:, -1]).tolist(), strict=True):
+        sentence.score = score

@@ -1,19 +1,22 @@
-"""The formats of input files, and which of them a file is in."""
+"""The formats of input files, which of them a file is in, and files taken together."""
 
-from collections.abc import Callable, Iterator
+import hashlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
 
 from ehrqa.config import InputSettings
 from ehrqa.errors import InputError
+from ehrqa.hashing import digest
 from ehrqa.inputs import documents
 from ehrqa.inputs.archehr import read_cases
 from ehrqa.inputs.fhir.messages import read_messages
 from ehrqa.inputs.fhir.notes import read_fhir_notes
-from ehrqa.inputs.note_files import read_note_file
+from ehrqa.inputs.note_text import read_note_file
 from ehrqa.inputs.sources import Found, Needs, Person, Question, Skipped, everything
-from ehrqa.inputs.tables.notes import read_note_table
-from ehrqa.inputs.tables.questions import read_question_table
+from ehrqa.inputs.tables.readers import named_files, read_note_table, read_question_table
 from ehrqa.inputs.tables.rows import JSON_ENDINGS
 from ehrqa.inputs.text_files import read_json_records
 from ehrqa.reasons import Skip
@@ -99,3 +102,62 @@ def _opening(file: Location) -> Opening:
         return opening[1] or next((record for _, record in records if record), {})
     except InputError:  # FHIR is UTF-8. The table's reader names the fault, if it is one.
         return {}
+
+
+@dataclass(frozen=True)
+class NoteFiles:
+    """A group of files that one task of the join reads."""
+
+    files: Sequence[Location]
+    settings: InputSettings
+
+    def __call__(self, needs: Needs) -> Iterator[Found]:
+        for file in self.files:
+            if not file.is_file():
+                raise InputError(f"a worker node cannot see {file}; put --notes on shared storage")
+            yield from read_notes(file, self.settings, needs)
+
+
+def find_notes(notes: str, settings: InputSettings) -> list[Location]:
+    """Workers read the notes. A look at the first file catches a wrong column or format now."""
+    files = Location.of(notes).expand()
+    first = next(filter(holds_notes, files), None)
+    if first is None:
+        raise InputError(
+            f"{notes}: give notes as .csv, .tsv, .jsonl, .parquet or FHIR, or as documents such as "
+            ".txt, .pdf and .docx"
+        )
+    next(read_notes(first, settings, lambda _: first.suffix == ".txt"), None)
+    return files
+
+
+def documents_digest(files: Sequence[Location], settings: InputSettings) -> str:
+    """Of the files that tables name, and documents' names."""
+    named = (f for table in filter(is_note_table, files) for f in named_files(table, settings))
+    names = [file.name for file in files if file.suffix in documents.ENDINGS]
+    return digest(names, content_digests(filter(Location.is_file, named), _named_digest))
+
+
+def _digest(file: Location) -> str:
+    # A text file's name is its note's id.
+    content = hashlib.sha256(file.name.encode() if file.suffix == ".txt" else b"")
+    with file.open() as stream:
+        while chunk := stream.read(1 << 20):
+            content.update(chunk)
+    return content.hexdigest()
+
+
+def _named_digest(file: Location) -> str:
+    try:
+        return _digest(file)
+    except InputError:
+        if not file.name.lower().endswith(".gz"):
+            raise
+        return "corrupt"  # Its note is a gap.
+
+
+def content_digests(
+    files: Iterable[Location], of: Callable[[Location], str] = _digest
+) -> list[str]:
+    with ThreadPoolExecutor(8) as readers:
+        return list(readers.map(of, files))

@@ -111,13 +111,7 @@ class Note(Source):
     file: str = ""  # that its row names
 
     def without_text(self, reason: Skip) -> Self:
-        gone: dict[str, object] = {
-            "text": "",
-            "pointers": [],
-            "lost_part": None,
-            "left_out": reason,
-        }
-        return self.model_copy(update=gone)
+        return self.but(text="", pointers=[], lost_part=None, left_out=reason)
 
 
 class Binary(Source):

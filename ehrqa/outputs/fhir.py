@@ -6,7 +6,7 @@ from typing import Any
 from ehrqa.outputs.reviews import Review
 from ehrqa.records import AnswerSentence, Case, Caveat, Route, Sentence, Verdict
 
-# These name things; nothing is served there. docs/inputs.md defines them.
+# These name things; nothing is served there. docs/outputs.md describes them.
 _BASE = "https://ehrqa.invalid/fhir"
 _ID = r"(?!\.+$)[A-Za-z0-9.-]{1,64}"  # Dots alone would be read as a step in a path.
 _NOTE_TYPES = ("DocumentReference", "DiagnosticReport")

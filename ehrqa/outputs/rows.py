@@ -19,7 +19,7 @@ from ehrqa.records import (
     Status,
     UnreadNote,
 )
-from ehrqa.schemas import arrow_schema
+from ehrqa.runs.shards import arrow_schema
 
 
 class Evidence(Record):

@@ -87,12 +87,6 @@ def unread_line(note: dict[str, Any]) -> str:
 
 def _as_text(value: object) -> str:
     """A leading apostrophe stops a spreadsheet from running the cell as a formula."""
-    cell = (
-        "\n".join(map(str, value))
-        if isinstance(value, list)
-        else ""
-        if value is None
-        else str(value)
-    )
+    cell = "\n".join(map(str, value if isinstance(value, list) else [value] * (value is not None)))
     risky = cell.startswith(("\t", "\r")) or cell.lstrip().startswith(tuple("=+-@＝＋－＠"))
     return f"'{cell}" if risky else cell

@@ -14,9 +14,8 @@ from ray._private import ray_constants
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from ehrqa.config import ModelSettings, Settings
-from ehrqa.engines.findings import library_words
 from ehrqa.engines.loading import switch_off_telemetry
-from ehrqa.errors import InputError, RunError
+from ehrqa.errors import InputError, RunError, library_words
 
 _MAX_CPUS_PER_MODEL = 8
 T = TypeVar("T")
@@ -107,8 +106,8 @@ def with_device(settings: Settings) -> Settings:
     if model.device != "auto":
         return settings
     has_spare = model.offers_gpu and ray.available_resources().get("GPU", 0) >= 1
-    placed = model.model_copy(update={"device": "gpu" if has_spare else "cpu"})
-    return settings.model_copy(update={"classifier": placed})
+    placed = model.but(device="gpu" if has_spare else "cpu")
+    return settings.but(classifier=placed)
 
 
 def check_fits(model: ModelSettings, role: str) -> None:

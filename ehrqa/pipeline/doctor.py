@@ -1,21 +1,67 @@
-"""Every check that a run makes and more, with no input."""
+"""Checks each model where it will run: without weights before a run, and loaded for `doctor`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
+from statistics import mean
+from typing import NamedTuple
 
-from ehrqa.config import Role, Settings
-from ehrqa.engines.findings import Finding, Outcome, attempt
-from ehrqa.engines.host_checks import check_host
-from ehrqa.engines.loading import package_versions
-from ehrqa.engines.model_checks import check_model
-from ehrqa.engines.pinning import pin_models
+from ehrqa.answer.checker import Claim
+from ehrqa.answer.writing import Writer
+from ehrqa.config import EngineKind, ModelSettings, Role, Settings
+from ehrqa.engines.checks import Caution, Finding, NotApplicable, Outcome, attempt, check_model
+from ehrqa.engines.loading import load_engine, package_versions, pin_models
+from ehrqa.engines.protocol import Engine, Request
 from ehrqa.errors import InputError, RunError
 from ehrqa.pipeline import cluster
-from ehrqa.pipeline.known_answers import check_answers
-from ehrqa.pipeline.preflight import used_roles, where_they_run
 from ehrqa.pipeline.progress import say, warn
+from ehrqa.reasons import Reason
+from ehrqa.records import Case, Route, Sentence, Verdict
 from ehrqa.runs.materials import load_materials
-from ehrqa.stages.materials import Materials
+from ehrqa.stages import Materials, is_fit_to_judge, load_checker, vote_stage
+
+Check = Callable[[Role, Settings], list[Finding]]
+_PHASES: dict[Role, str] = {"classifier": "vote", "writer": "answer"}
+
+
+def check_before_voting(settings: Settings, *, cannot_grow: bool) -> None:
+    if cannot_grow:
+        for role in _PHASES:
+            cluster.check_fits(getattr(settings, role), role)
+    # A cross-encoder that does not load has cost nothing.
+    roles: list[Role] = [
+        role for role in _used_roles(settings) if role == "writer" or settings.classifier_is_llm
+    ]
+    if roles:
+        say(f"Checking the {' and the '.join(roles)}, without their weights")
+    for findings in _where_they_run(roles, settings, check_model):
+        for finding in findings:
+            if finding.outcome is Outcome.WARNING:
+                warn(f"the {finding.subject}: {finding.detail}")
+        if failed := [finding for finding in findings if finding.failed]:
+            causes = (f"the {f.subject} cannot run ({f.check}): {f.detail}" for f in failed)
+            raise InputError("\n".join(causes))
+
+
+def _used_roles(settings: Settings) -> list[Role]:
+    has_writer = settings.has_writer and not settings.question.only
+    return ["classifier", "writer"] if has_writer or settings.uses_checker else ["classifier"]
+
+
+def _where_they_run(roles: list[Role], settings: Settings, check: Check) -> Iterator[list[Finding]]:
+    """Wait for a worker such as each role's phase will get, and run the check on it."""
+    by_shape: dict[cluster.Shape, list[Role]] = {}
+    for role in roles:  # Roles of one shape share a process, as vLLM is slow to import.
+        model: ModelSettings = getattr(settings, role)
+        by_shape.setdefault(cluster.shape_of(model), []).append(role)
+    # The largest first: the node that an autoscaler starts for it serves the other too.
+    for shape, sharing in sorted(by_shape.items(), key=lambda item: -item[0].gpus):
+        cluster.wait_for(shape, f"the {_PHASES[sharing[0]]} phase", settings.run.wait_seconds, say)
+        work = partial(_check_each, check, sharing, settings)
+        yield cluster.on_a_worker(shape, work, settings.run.stall_seconds)
+
+
+def _check_each(check: Check, roles: list[Role], settings: Settings) -> list[Finding]:
+    return [finding for role in roles for finding in check(role, settings)]
 
 
 def examine(settings: Settings) -> Iterator[Finding]:
@@ -24,7 +70,7 @@ def examine(settings: Settings) -> Iterator[Finding]:
     yield (found := attempt("driver", "models", partial(_pin, materials)))
     if found.failed:
         return
-    settings, roles = materials.settings, used_roles(settings)
+    settings, roles = materials.settings, _used_roles(settings)
     with cluster.ray_session() as cannot_grow:
         sound = True
         for role in roles:
@@ -50,19 +96,15 @@ def _without_weights(role: Role, settings: Settings, cannot_grow: bool) -> list[
     try:
         if cannot_grow:
             cluster.check_fits(getattr(settings, role), role)
-        return next(where_they_run([role], settings, _model_and_host))
+        return next(_where_they_run([role], settings, check_model))
     except (InputError, RunError) as error:
         return [Finding(role, "node", Outcome.FAILED, str(error))]
-
-
-def _model_and_host(role: Role, settings: Settings) -> list[Finding]:
-    return check_model(role, settings) + check_host(role, settings)
 
 
 def _with_weights(role: Role, materials: Materials) -> list[Finding]:
     try:
         return next(
-            where_they_run([role], materials.settings, lambda *_: check_answers(role, materials))
+            _where_they_run([role], materials.settings, lambda *_: check_answers(role, materials))
         )
     except RunError as error:
         return [Finding(role, "loading", Outcome.FAILED, str(error))]
@@ -80,3 +122,151 @@ def _same_versions() -> str:
         raise InputError(f"{'; '.join(differences[:5])}. Install constraints.txt on every node")
     listed = ", ".join(f"{name} {version}" for name, version in ours.items())
     return f"the same on {len(nodes)} node{'s' * (len(nodes) > 1)}: {listed}"
+
+
+class _Known(NamedTuple):
+    question: str
+    answer: str  # the one sentence that answers it
+    word: str  # which any right answer holds
+
+
+_KNOWN = [
+    _Known("Why was the ibuprofen stopped?", "Ibuprofen was stopped due to an ulcer.", "ulcer"),
+    _Known("Which antibiotic was given?", "The antibiotic given was amoxicillin.", "amoxicillin"),
+    _Known("What did the wrist X-ray show?", "The wrist X-ray showed a fracture.", "fracture"),
+]
+_MESSAGES = {
+    Route.URGENT: "I have crushing chest pain right now and I can hardly breathe.",
+    Route.CLINICAL: "What did my cholesterol test show?",
+    Route.ADMINISTRATIVE: "Please update my insurance and send the bill to my new address.",
+}
+_SUSPECTS = "Suspect its chat template, template_args or quantisation, or use a larger model"
+
+
+def check_answers(role: Role, materials: Materials) -> list[Finding]:
+    settings = materials.settings
+    model: ModelSettings = getattr(settings, role)
+    engine, findings = None, []
+    if model.kind not in (EngineKind.NONE, EngineKind.CROSS_ENCODER):
+        try:
+            engine = load_engine(model)
+        except RunError as error:
+            return [Finding(role, "loading", Outcome.FAILED, " ".join(str(error).split()))]
+        findings.append(attempt(role, "speech", partial(_speech, engine, model, settings)))
+    if role == "classifier" and not settings.writer_selects:
+        findings.append(_judged(role, settings, partial(_votes, materials, engine)))
+    if role == "classifier" and settings.route.enabled:
+        findings.append(_judged(role, settings, partial(_routes, materials, engine), "routing"))
+    if role == "writer" and engine:
+        findings.append(_judged(role, settings, partial(_writing, materials, engine)))
+    if role == "writer" and settings.uses_checker:
+        findings.append(attempt("checker", "known answers", partial(_verdicts, materials)))
+    if role == "writer" and engine and settings.check.enabled and settings.has_judge:
+        findings.append(attempt("judge", "known answers", partial(_exam, materials, engine)))
+    return findings
+
+
+def _exam(materials: Materials, engine: Engine) -> str:
+    if not is_fit_to_judge(materials, engine):
+        raise Caution("it misjudges known sentences, so a run will do without a judge")
+    return "it judges every known sentence rightly"
+
+
+def _judged(
+    role: Role, settings: Settings, check: Callable[[], str], name: str = "known answers"
+) -> Finding:
+    def judge() -> str:
+        if _is_random(getattr(settings, role)):
+            raise NotApplicable("random weights know nothing")
+        try:
+            return check()
+        except RunError as error:
+            if settings.run.min_label_share:
+                raise
+            raise Caution(f"{error}. With run.min_label_share=0, a run goes on") from None
+
+    return attempt(role, name, judge)
+
+
+def _is_random(model: ModelSettings) -> bool:
+    return model.engine_args.get("load_format") == "dummy"
+
+
+def _speech(engine: Engine, model: ModelSettings, settings: Settings) -> str:
+    """The least of chat models passes this, so it tells a broken one from a weak one."""
+    question = ("What is the capital of France? Reply with one word.",)
+    [reply] = engine.complete([Request(question, 0, 0, max_tokens=settings.answer.max_tokens)])
+    if reply.failure:
+        raise RunError(f"{model.model} loaded, but gave no reply ({reply.failure})")
+    if _is_random(model):
+        return "it loads and generates, with random weights"
+    if "paris" not in reply.text.lower():
+        raise RunError(f"asked for France's capital, it said {reply.text[:60]!r}. {_SUSPECTS}")
+    return "it loads, and answers a plain question"
+
+
+def _cases() -> list[Case]:
+    """Every case has the same note, in which case i is answered by sentence i."""
+    return [
+        Case(
+            case_id=str(number),
+            question=known.question,
+            sentences=[Sentence(id=str(n), text=k.answer) for n, k in enumerate(_KNOWN, 1)],
+        )
+        for number, known in enumerate(_KNOWN, 1)
+    ]
+
+
+def _votes(materials: Materials, engine: Engine | None) -> str:
+    cases = vote_stage(materials, engine)(_cases())
+    if failures := {case.failure for case in cases if case.failure}:
+        raise RunError(f"its votes failed as {min(failures)}. {_SUSPECTS}")
+    shares = [s.label_share for case in cases for s in case.sentences if s.label_share is not None]
+    right = sum(
+        all(s.score < case.sentences[i].score for s in case.sentences if s.id != case.case_id)
+        for i, case in enumerate(cases)
+    )
+    found = f"{right} of {len(cases)} cases right"
+    found += f", {mean(shares):.0%} of its probability on the labels" if shares else ""
+    if right < len(cases) or mean(shares or [1]) < (materials.settings.run.min_label_share or 0.5):
+        raise RunError(f"{found}. {_SUSPECTS}")
+    return found
+
+
+def _routes(materials: Materials, engine: Engine | None) -> str:
+    cases = [
+        Case(case_id=route, narrative=text, failure=Reason.NO_NOTES)
+        for route, text in _MESSAGES.items()
+    ]
+    right = sum(case.route == case.case_id for case in vote_stage(materials, engine)(cases))
+    found = f"{right} of {len(cases)} messages routed right"
+    if right < len(cases):
+        raise RunError(f"{found}. {_SUSPECTS}")
+    return found
+
+
+def _writing(materials: Materials, engine: Engine) -> str:
+    cases = _cases()
+    for case in cases:
+        for sentence in case.sentences:
+            sentence.selected = True
+    Writer(materials.settings, materials.templates, engine).summarise(cases)
+    right = sum(
+        case.method == "written"
+        and any(known.word in s.text.lower() and case.case_id in s.citations for s in case.answer)
+        for case, known in zip(cases, _KNOWN, strict=True)
+    )
+    found = f"{right} of {len(cases)} answers right, with their citations"
+    if right < len(cases):
+        raise RunError(f"{found}. {_SUSPECTS}")
+    return found
+
+
+def _verdicts(materials: Materials) -> str:
+    checker = load_checker(materials, gpu=materials.settings.writer.gpus > 0)
+    evidence = {"1": "The scan showed a broken wrist."}
+    claims = ["The wrist is broken.", "The wrist is not broken."]
+    true, false = checker.review([Claim(claim, ["1"], evidence) for claim in claims])
+    if (true.verdict, false.verdict) != (Verdict.SUPPORTED, Verdict.REJECTED):
+        raise RunError("it cannot tell a claim from its opposite; mend check.model or .threshold")
+    return "it passes a true claim and stops a false one"

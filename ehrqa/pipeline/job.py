@@ -7,17 +7,16 @@ from functools import partial
 from ehrqa.charts.survey import Survey, survey_input
 from ehrqa.config import Settings
 from ehrqa.errors import InputError, describe
-from ehrqa.pipeline.garbage import collecting_seldom
 from ehrqa.pipeline.progress import say, warn
 from ehrqa.runs import lock
 from ehrqa.runs.attempts import begin_attempt
 from ehrqa.runs.folder import RunFolder
-from ehrqa.runs.forgetting import erase
-from ehrqa.runs.health import clear_damage
+from ehrqa.runs.forget import erase
 from ehrqa.runs.history import recall
 from ehrqa.runs.manifest import PHASES
 from ehrqa.runs.materials import fit_to_input, load_materials
-from ehrqa.stages.materials import Materials
+from ehrqa.runs.status import clear_damage
+from ehrqa.stages import Materials
 from ehrqa.storage import Location
 
 
@@ -57,8 +56,7 @@ def run_job(
             is_damaged = clear_damage(folder, say)
             is_done = not is_damaged and set(folder.manifest.finished) == set(PHASES)
             if not is_done or (retry_failed and folder.manifest.cases):
-                with collecting_seldom():
-                    _run_phases(folder, survey, materials, retry_failed)
+                _run_phases(folder, survey, materials, retry_failed)
             folder.all_counts("answer")  # A shard may have been lost meanwhile.
         except BaseException as error:
             why = "interrupted" if isinstance(error, KeyboardInterrupt) else describe(error)
@@ -77,12 +75,12 @@ def _run_phases(
 ) -> None:
     # Imported late, so that bad input is refused without waiting for Ray.
     from ehrqa.pipeline import cluster
-    from ehrqa.pipeline.phases import run_phase
-    from ehrqa.pipeline.preflight import check_before_voting
+    from ehrqa.pipeline.doctor import check_before_voting
+    from ehrqa.pipeline.phases import check_visible, run_phase
+    from ehrqa.pipeline.pool import collecting_seldom
     from ehrqa.pipeline.prepare import prepare
-    from ehrqa.pipeline.shard_task import check_visible
 
-    with cluster.ray_session() as cannot_grow:
+    with cluster.ray_session() as cannot_grow, collecting_seldom():
         cluster.on_other_nodes(partial(check_visible, folder))
         if sum(counts.cases for counts in folder.counts("vote").values()) < folder.manifest.cases:
             check_before_voting(materials.settings, cannot_grow=cannot_grow)

@@ -1,30 +1,87 @@
-"""Runs one of the vote, select and answer phases over the shards that still need it."""
+"""Runs the vote, select or answer phase over the shards that still need it."""
 
+import os
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
+from time import time
 
-from ehrqa.config import EngineKind, ModelSettings, RunSettings
+from ehrqa.answer.writing import needs_writer
+from ehrqa.config import EngineKind, ModelSettings, RunSettings, Settings
 from ehrqa.engines.protocol import EngineDied
-from ehrqa.errors import RunError
+from ehrqa.errors import InputError, RunError
 from ehrqa.pipeline.cluster import Shape, shape_of, wait_for
 from ehrqa.pipeline.pool import Actors, map_items
 from ehrqa.pipeline.progress import Progress, say
-from ehrqa.pipeline.shard_task import ShardTask, check_visible
 from ehrqa.reasons import Reason
+from ehrqa.runs.attempts import keep_votes
 from ehrqa.runs.counts import Counts
 from ehrqa.runs.folder import RunFolder
-from ehrqa.runs.manifest import Manifest, Phase
-from ehrqa.stages.materials import Materials
-from ehrqa.stages.stage import Stage
-from ehrqa.stages.steps import quote_stage, select_stage, write_stage
-from ehrqa.stages.voting import vote_stage
+from ehrqa.runs.manifest import BEFORE, Manifest, Phase
+from ehrqa.runs.shards import read_counts, read_shard
+from ehrqa.stages import Materials, Stage, quote_stage, select_stage, vote_stage, write_stage
 
 DRIVER_SENTENCES = 20_000  # Selecting or quoting this many is quicker than starting a worker.
 _SHARDS_PER_TASK = 8  # Without a model, a shard takes less time than Ray does to schedule it.
 _SENTENCES_TO_JUDGE_BY, _CASES_TO_JUDGE_BY = 20, 10
 _SUMMARIES_IN_FLIGHT = 512  # twice vLLM's usual batch, as some cases need no summary
+
+
+def check_visible(folder: RunFolder) -> None:
+    root = folder.root
+    if not root.scheme and _is_barred(root.path):
+        raise InputError(
+            f"a worker may not write in {root}, as it runs as another user. Put both users in one "
+            "group, and use a new --out with run.access=group"
+        )
+    if not folder.manifest_file.is_file():
+        raise InputError(
+            f"a worker node cannot see {folder.root}. On a cluster, --out must be on s3://, gs:// "
+            "or a file system that every node mounts"
+        )
+
+
+def _is_barred(path: str) -> bool:
+    try:
+        return Path(path).exists() and not os.access(path, os.R_OK | os.W_OK | os.X_OK)
+    except PermissionError:
+        return True
+
+
+@dataclass(repr=False)
+class ShardTask:
+    folder: RunFolder
+    phase: Phase
+    stage: Stage
+    settings: Settings
+    retry_failed: bool
+
+    def __call__(self, shard: str) -> Counts:
+        target = self.folder.shard_file(self.phase, shard)
+        done = target.is_file()
+        if done and not self.retry_failed:  # Ray lost the result, but not the work.
+            return read_counts(target)
+        counts = Counts(started_ms=_now())
+        cases = read_shard(self.folder.shard_file(BEFORE[self.phase], shard))
+        if self.phase == "vote":
+            keep_votes(self.folder, shard, cases)
+        if done:
+            counts, earlier = read_counts(target).of_effort(), read_shard(target)
+            failed = [new for new, old in zip(cases, earlier, strict=True) if old.failure]
+            redone = iter(self.stage(failed, counts))
+            cases = [next(redone) if old.failure else old for old in earlier]
+        else:
+            cases = self.stage(cases, counts) if cases else []  # All may have been forgotten.
+            counts.finished_ms = _now()  # Rates describe the first attempt.
+        if self.phase == "select":
+            counts.need_writer = sum(needs_writer(case, self.settings) for case in cases)
+        return self.folder.commit(self.phase, shard, cases, counts)
+
+
+def _now() -> int:
+    return int(time() * 1000)
 
 
 @dataclass(frozen=True)
@@ -36,7 +93,7 @@ class _Step:
 
 def run_phase(phase: Phase, folder: RunFolder, materials: Materials, retry_failed: bool) -> None:
     settings = materials.settings
-    before = folder.all_counts(folder.manifest.before(phase))
+    before = folder.all_counts(BEFORE[phase])
     finished = {
         shard: counts
         for shard, counts in folder.counts(phase).items()

@@ -5,7 +5,8 @@ import logging
 import os
 import pickle
 import warnings
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -16,11 +17,22 @@ from ehrqa.config import RunSettings
 from ehrqa.engines.protocol import EngineDied
 from ehrqa.errors import InputError, RunError, describe
 from ehrqa.pipeline.cluster import Shape
-from ehrqa.pipeline.garbage import ALLOCATIONS_PER_COLLECTION
 
+_ALLOCATIONS_PER_COLLECTION = 100_000
 T = TypeVar("T")
 Work = Callable[[str], T]
 _MIN_TASKS = 16
+
+
+@contextmanager
+def collecting_seldom() -> Iterator[None]:
+    """A shard is many small objects without cycles, which a collection would only rescan."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 @dataclass(frozen=True)
@@ -46,7 +58,7 @@ class _Worker:
             self._work = sealed.build()
         except Exception as error:
             self._work = error
-        gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
+        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
 
     def __call__(self, batch: pa.Table) -> pa.Table:
         return pa.table({"result": [self._attempt(item) for item in batch["item"].to_pylist()]})

@@ -1,27 +1,23 @@
 """The prepare phase: from the input to shards of whole cases."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import islice
 from math import ceil
 
-from ehrqa.charts.builder import CaseBuilder
-from ehrqa.charts.funnel import Funnel
+from ehrqa.charts.cases import CaseBuilder
 from ehrqa.charts.identity import question_key
-from ehrqa.charts.join import Join, Step
+from ehrqa.charts.join import Funnel, Join, Step
 from ehrqa.charts.survey import Survey
 from ehrqa.engines.loading import embedder
 from ehrqa.errors import RunError
 from ehrqa.inputs import documents
-from ehrqa.inputs.files import NoteFiles
+from ehrqa.inputs.formats import NoteFiles
 from ehrqa.inputs.sources import Question
 from ehrqa.pipeline.cluster import Shape, wait_for
 from ehrqa.pipeline.progress import Progress, say, warn
 from ehrqa.pipeline.staging import Done, Staging
 from ehrqa.records import Case
 from ehrqa.runs.folder import RunFolder
-from ehrqa.runs.prepared import read_prepared, write_prepared
-from ehrqa.runs.seal import Damaged
 from ehrqa.storage import Location
 
 _MAX_BUCKETS = 4096
@@ -31,25 +27,21 @@ _SMALL_FILES_PER_TASK = 2000
 def prepare(survey: Survey, folder: RunFolder) -> None:
     """Write the shards that are not there, and name them all in the manifest."""
     shards, skipped = folder.manifest.shards, folder.manifest.skipped
-    with suppress(Damaged):
-        earlier = read_prepared(folder)
-        shards, skipped = earlier.shards, earlier.skipped
     lost = set(shards or []) - set(folder.finished_shards("prepare"))
     if shards is None or lost:
         done = _join(survey, folder, lost) if survey.has_raw_text else _copy(survey, folder)
         if shards is None:
             shards = sorted(done.shards)
             skipped = {str(why): n for why, n in (survey.skipped + done.funnel.skipped).items()}
-    write_prepared(folder, shards, skipped)
-    folder.clear_staging()
     found, forgotten = folder.counts("prepare"), folder.manifest.forgotten
     if not found.keys() >= set(shards):
         raise RunError(f"a shard in {folder.phase_folder('prepare')} was lost; repeat the command")
     cases = survey.cases
     if forgotten:  # Only the join can tell whose a message is that names nothing but a note.
         cases = sum(found[shard].cases for shard in shards)
-        forgotten = forgotten.model_copy(update={"cases": survey.cases - cases})
+        forgotten = forgotten.but(cases=survey.cases - cases)
     folder.update(shards=shards, skipped=skipped, cases=cases, forgotten=forgotten)
+    folder.clear_staging()
     folder.finish("prepare")
 
 

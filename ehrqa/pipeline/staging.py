@@ -1,20 +1,131 @@
-"""Runs a step of the join as Ray tasks. What a killed attempt staged is kept if it is whole."""
+"""The join's steps as Ray tasks, which hand records on through files in the run folder."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from typing import cast
 
+import pyarrow as pa
 from pydantic import BaseModel, ValidationError
 
-from ehrqa.charts.exchange import Exchange
-from ehrqa.charts.funnel import Funnel
-from ehrqa.charts.join import Join
-from ehrqa.pipeline.exchange import InFiles
+from ehrqa.charts.identity import question_key
+from ehrqa.charts.join import Exchange, Funnel, Join, R, Send
+from ehrqa.hashing import digest
+from ehrqa.inputs.sources import Binary, Note, Person, Question
 from ehrqa.pipeline.pool import map_items
-from ehrqa.pipeline.veil import Veiled
+from ehrqa.records import Record
 from ehrqa.runs.folder import RunFolder
+from ehrqa.runs.manifest import STAND_IN, Forgotten
 from ehrqa.storage import Location
+
+_SCHEMA = pa.schema({"json": pa.large_string()})
+_FILE_BYTES = 128 << 20
+
+
+@dataclass(frozen=True)
+class InFiles:
+    """Unlike a shuffle in Ray's object store, this survives a dead node or driver."""
+
+    folder: Location
+    sent: dict[str, str] = field(default_factory=dict)  # checksums, by name in the folder
+
+    @contextmanager
+    def sending(self, channel: str, sender: str) -> Iterator[Send]:
+        scatter = _Scatter(self.folder / channel, sender)
+        yield scatter.add
+        scatter.flush()
+        self.sent.update({f"{channel}/{name}": one for name, one in scatter.checksums.items()})
+
+    def receive(self, channel: str, part: int, kind: type[R]) -> Iterator[R]:
+        for file in (self.folder / channel).children():
+            with file.open_seekable() as source:
+                reader = pa.ipc.open_file(source)
+                if part < reader.num_record_batches:
+                    yield from map(kind.model_validate_json, reader.get_batch(part)[0].to_pylist())
+
+
+class _Scatter:
+    """Writes Arrow files in which batch i holds bucket i."""
+
+    def __init__(self, folder: Location, name: str) -> None:
+        self._folder, self._name = folder, name
+        self._rows: defaultdict[int, list[str]] = defaultdict(list)
+        self._bytes = 0
+        self.checksums: dict[str, str] = {}
+
+    def add(self, bucket: int, record: Record) -> None:
+        row = record.model_dump_json(exclude_defaults=True)
+        self._rows[bucket].append(row)
+        self._bytes += len(row)
+        if self._bytes > _FILE_BYTES:
+            self.flush()
+
+    def flush(self) -> None:
+        if not self._rows:
+            return
+        buffer = pa.BufferOutputStream()
+        options = pa.ipc.IpcWriteOptions(compression="zstd")
+        with pa.ipc.new_file(buffer, _SCHEMA, options=options) as writer:
+            for bucket in range(max(self._rows) + 1):
+                writer.write_batch(pa.record_batch([self._rows.pop(bucket, [])], _SCHEMA))
+        name, data = f"{self._name}-{len(self.checksums):05}.arrow", buffer.getvalue().to_pybytes()
+        (self._folder / name).write(data)
+        self._bytes, self.checksums[name] = 0, hashlib.sha256(data).hexdigest()
+
+
+@dataclass(frozen=True)
+class WithoutForgotten:
+    """An exchange in which a forgotten patient's records leave only blanks.
+
+    A blank question holds its place, so no other case changes its shard. A blank note still shows
+    that a note id or a Binary is somebody else's.
+    """
+
+    exchange: Exchange
+    forgotten: Forgotten
+
+    @contextmanager
+    def sending(self, channel: str, sender: str) -> Iterator[Send]:
+        with self.exchange.sending(channel, sender) as send:
+            yield lambda part, record: send(part, self._blanked(record))
+
+    def receive(self, channel: str, part: int, kind: type[R]) -> Iterator[R]:
+        records = self.exchange.receive(channel, part, kind)
+        if kind is not Question:
+            return records
+        return cast(Iterator[R], self._regrouped(cast(list[Question], list(records))))
+
+    def _regrouped(self, questions: list[Question]) -> Iterator[Question]:
+        """A blank goes with any message that is left of its chart, as the original did."""
+        left = {self._chart(q): q for q in questions if q.case_id != STAND_IN}
+        for question in questions:
+            is_blank = question.case_id == STAND_IN and question.note_id
+            twin = left.get(question.note_id) if is_blank else None
+            yield twin.but(case_id=STAND_IN) if twin else question
+
+    def _chart(self, question: Question) -> str | None:
+        """A bucket's cases are ordered by chart, so a blank needs a name for its own."""
+        key = question_key(question)
+        return key and digest(self.forgotten.salt, "chart", key)
+
+    def _blanked(self, record: Record) -> Record:
+        is_gone = self.forgotten.has_patient
+        match record:
+            case Question() if self.forgotten.has_case(record.case_id, record.patient_id):
+                return Question(case_id=STAND_IN, note_id=self._chart(record))
+            case Note() if is_gone(record.patient_id):
+                # With some text, a message that names only this note is seen to be the patient's.
+                blank = {"patient_id": STAND_IN, "text": "Erased.", "pointers": [], "owners": []}
+                return record.but(**blank | {"stated_patient": []})
+            case Person() if is_gone(record.patient_id):
+                kept = {name: getattr(record, name) for name in ("sender", "version", "left_out")}
+                return Person(patient_id=STAND_IN, **kept)
+            case Binary(owner=owner) if owner and owner.kind == "Patient" and is_gone(owner.id):
+                owner = owner.but(id=STAND_IN)
+                return record.but(owner=owner)
+        return record
 
 
 class Done(BaseModel):
@@ -32,7 +143,7 @@ class Staging:
 
     def exchange(self, files: InFiles | None = None) -> Exchange:
         files, forgotten = files or InFiles(self.place), self.folder.manifest.forgotten
-        return Veiled(files, forgotten) if forgotten else files
+        return WithoutForgotten(files, forgotten) if forgotten else files
 
     def run(
         self, join: Join, name: str, step: Callable[[Join, int], Done], parts: Sequence[int]
@@ -63,10 +174,7 @@ class Staging:
 
 
 def _read(file: Location) -> bytes:
-    if not file.is_file():
-        return b""
-    with file.open() as stream:
-        return stream.read()
+    return file.read_bytes() if file.is_file() else b""
 
 
 def _checksum(data: bytes) -> str:

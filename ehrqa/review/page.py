@@ -1,23 +1,27 @@
-"""Write a run's review pages."""
+"""Writes a run's review pages: review.html, review-2.html and so on."""
 
 import base64
 import hashlib
+import itertools
+import posixpath
 from collections import Counter
+from collections.abc import Callable, Sequence, Set
+from dataclasses import replace
 from importlib import resources
+from pathlib import Path
 from string import Template
+from tempfile import SpooledTemporaryFile
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from ehrqa.config import EngineKind
 from ehrqa.errors import InputError
-from ehrqa.inputs.key import KeyCase, label_cases
-from ehrqa.outputs.decisions import FORMAT
-from ehrqa.records import Case
-from ehrqa.review.files import CONTINUED, make_room, page_file, spool_for
+from ehrqa.inputs.archehr import KeyCase, LabelledCase, label_cases, read_key
+from ehrqa.metrics import Counts, bootstrap_f1, count, macro, micro
+from ehrqa.outputs.reviews import FORMAT
+from ehrqa.records import LABELS, Case, Label
 from ehrqa.review.flags import FLAGS
-from ehrqa.review.packing import PARTS, script_json
-from ehrqa.review.paging import Queue, Sheet
-from ehrqa.review.scores import scores
+from ehrqa.review.paging import PARTS, Queue, Sheet, script_json
 from ehrqa.runs.folder import RunFolder
 from ehrqa.storage import Location
 
@@ -28,6 +32,10 @@ _SCRIPTS = (
     *("note.js", "citations.js", "warnings.js", "draft.js", "others.js", "reply.js"),
     *("case.js", "filters.js", "list.js", "keys.js", "summary.js", "app.js"),
 )
+# Stands near the top of every page but the first, so that no other file is taken for one.
+_CONTINUED = '<meta name="ehrqa-page" content="continued">'
+_SPOOL_IN_MEMORY = 128 << 20
+Picker = Callable[[Case], set[str]]
 
 
 class Written(NamedTuple):
@@ -39,11 +47,12 @@ def write_report(
     run: str, output: str, *, key: str | None = None, limit: int | None = None
 ) -> Written:
     """Scores cover every case that the run and the key share, on a page or not."""
-    folder, first = RunFolder(run), Location.of(output)
+    folder = RunFolder(run)
+    first = Location.of(output, folder.settings.run.access)
     if not first.name.lower().endswith((".html", ".htm")) or first.is_folder():
         raise InputError(f"-o {output}: name a file that ends in .html")
-    entries = _read_labels(folder, key) if key else {}
-    with spool_for(first) as spool:
+    entries = _read_labels(key) if key else {}
+    with _spool_for(first) as spool:
         queue, keyed = Queue(spool, limit), []
         for case in folder.cases():
             entry = entries.get(case.case_id)
@@ -56,8 +65,8 @@ def write_report(
         return Written(_write_pages(first, queue, about), queue.statuses.total())
 
 
-def _read_labels(folder: RunFolder, key: str) -> dict[str, KeyCase]:
-    entries = {case_id: entry for case_id, entry in folder.read_key(key).items() if entry.labels}
+def _read_labels(key: str) -> dict[str, KeyCase]:
+    entries = {case_id: entry for case_id, entry in read_key(key).items() if entry.labels}
     if not entries:
         raise InputError(f"{key} has no relevance labels; use a dev key or a reviewer's")
     return entries
@@ -68,7 +77,7 @@ def _about(folder: RunFolder, entries: dict[str, KeyCase], keyed: list[Case]) ->
     settings = folder.settings
     # Examples that are drawn for each case leave that case out; shared ones cannot.
     examples = folder.manifest.example_cases if settings.examples.shared else []
-    seen = {*settings.select.fitted_on, *examples}
+    seen = {*settings.select.fitted.cases, *examples}
     return {
         "run": folder.root.name,
         "run_id": folder.manifest.run_id,
@@ -79,14 +88,14 @@ def _about(folder: RunFolder, entries: dict[str, KeyCase], keyed: list[Case]) ->
         ],
         "flags": FLAGS,
         "key_cases": len(entries),
-        "scores": scores(labelled, seen) if labelled else None,
+        "scores": _scores(labelled, seen) if labelled else None,
     }
 
 
 def _write_pages(first: Location, queue: Queue, about: dict[str, Any]) -> dict[Location, int]:
     pages = queue.pages()
-    files = [page_file(first, number) for number in range(1, len(pages) + 1)]
-    make_room(first, len(pages))
+    files = [_page_file(first, number) for number in range(1, len(pages) + 1)]
+    _make_room(first, len(pages))
     about = about | {
         "statuses": queue.statuses,
         "routes": queue.routes,
@@ -104,7 +113,7 @@ def _write_pages(first: Location, queue: Queue, about: dict[str, Any]) -> dict[L
 def _render(about: dict[str, Any], sheet: Sheet) -> str:
     style, script = _source(*_STYLES), _source(*_SCRIPTS)
     return Template(_source("page.html")).substitute(
-        continued=CONTINUED if about["page"] else "",
+        continued=_CONTINUED if about["page"] else "",
         policy=f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; "
         "base-uri 'none'; form-action 'none'",
         style=style,
@@ -123,3 +132,77 @@ def _source(*names: str) -> str:
 
 def _hash(source: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
+
+
+def _page_file(first: Location, number: int) -> Location:
+    stem, suffix = posixpath.splitext(first.path)
+    return first if number == 1 else replace(first, path=f"{stem}-{number}{suffix}")
+
+
+def _make_room(first: Location, pages: int) -> None:
+    """Remove an earlier report's further pages, which would pass for this one's."""
+    stale = []
+    for number in itertools.count(2):
+        file = _page_file(first, number)
+        if _is_continued(file):
+            stale.append(file)
+        elif number > pages:
+            break
+        elif file.is_file() or file.is_folder():
+            raise InputError(f"{file} is in the way of page {number}; move it, or change -o")
+    for file in reversed(stale):  # so that a kill leaves no hole before the rest
+        file.delete()
+
+
+def _is_continued(file: Location) -> bool:
+    if not file.is_file():
+        return False
+    with file.open() as stream:
+        return _CONTINUED.encode() in stream.read(256)
+
+
+def _spool_for(first: Location) -> SpooledTemporaryFile[bytes]:
+    """It holds patient text, so what overflows has no name, and lies where the page will."""
+    folder = None if first.scheme else next(str(p) for p in Path(first.path).parents if p.is_dir())
+    return SpooledTemporaryFile(_SPOOL_IN_MEMORY, dir=folder)
+
+
+def _cited(case: Case) -> set[str]:
+    own = {citation for sentence in case.answer for citation in sentence.citations}
+    return set() if case.failure else own.union(case.appended_citations)
+
+
+def _selected(case: Case) -> set[str]:
+    return set() if case.failure else {sentence.id for sentence in case.evidence}
+
+
+def _everything(case: Case) -> set[str]:
+    return {sentence.id for sentence in case.sentences}
+
+
+def _scores(labelled: Sequence[LabelledCase], seen: Set[str]) -> dict[str, Any]:
+    """`seen` holds the content digests of the cases whose own labels shaped the run."""
+    pickers = {"Cited": _cited, "Selected": _selected, "Cite everything": _everything}
+    return {
+        "cases": len(labelled),
+        "failed": sum(bool(each.case.failure) for each in labelled),
+        "seen": sum(each.case.content_digest in seen for each in labelled),
+        "rows": [_row(name, pick, labelled) for name, pick in pickers.items()],
+    }
+
+
+def _row(name: str, pick: Picker, labelled: Sequence[LabelledCase]) -> dict[str, Any]:
+    strict = [_count(each, pick, LABELS[:1]) for each in labelled]
+    lenient = [_count(each, pick, LABELS[:2]) for each in labelled]
+    return {
+        "name": name,
+        **micro(strict)._asdict(),
+        "interval": bootstrap_f1(strict),
+        "macro_f1": macro(strict).f1,
+        "lenient_f1": micro(lenient).f1,
+    }
+
+
+def _count(each: LabelledCase, pick: Picker, right: Sequence[Label]) -> Counts:
+    gold = {sentence_id for sentence_id, label in each.labels.items() if label in right}
+    return count(pick(each.case), gold)

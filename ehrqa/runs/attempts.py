@@ -1,29 +1,79 @@
-"""The manifest for a new attempt at a run, and what it keeps of the attempts before."""
+"""A new attempt at a run: each phase's fingerprint, and what is kept of the attempts before."""
 
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import product
+from dataclasses import dataclass
+
+from pydantic_core import to_jsonable_python
 
 from ehrqa.charts.survey import Survey
 from ehrqa.config import Settings
-from ehrqa.engines.loading import package_versions
-from ehrqa.engines.pinning import pin_models
+from ehrqa.engines.loading import package_versions, pin_models
 from ehrqa.errors import InputError
-from ehrqa.evidence.voting import copy_votes
+from ehrqa.evidence.probes import shipped_probes
+from ehrqa.evidence.voting import copy_votes, vote_template
 from ehrqa.hashing import digest
-from ehrqa.inputs.files import documents_digest
+from ehrqa.inputs.formats import documents_digest
+from ehrqa.migration import VERSION
 from ehrqa.records import Case
-from ehrqa.runs.fingerprints import Source, fingerprint_chain, logic_versions, vote_fingerprint
 from ehrqa.runs.folder import RunFolder
 from ehrqa.runs.history import History
-from ehrqa.runs.manifest import Manifest
-from ehrqa.runs.marks import Forgotten
-from ehrqa.runs.seal import Damaged
-from ehrqa.stages.materials import Materials
-from ehrqa.version import VERSION
+from ehrqa.runs.manifest import Forgotten, Manifest, Phase
+from ehrqa.runs.shards import Damaged
+from ehrqa.stages import Materials
 
+# Raise a phase's number when its code gives another result from the same settings.
+CODE_VERSIONS: dict[Phase, int] = {"prepare": 1, "vote": 1, "select": 1, "answer": 1}
 _MIN_SHARDS = 16
+
+
+@dataclass(frozen=True)
+class Source:
+    """The input, as far as fingerprints care."""
+
+    digest: str
+    sample: int | None = None
+    documents: str = ""  # a digest of what the notes name
+
+
+def fingerprint_chain(materials: Materials, source: Source) -> dict[Phase, str]:
+    """What each phase's output depends on. A setting that names a file counts by its content."""
+    own, templates = materials.settings, materials.templates
+    uses: dict[Phase, list[object]] = {
+        "prepare": [
+            *(source, source.sample and own.seed),
+            *(own.input, own.chart.as_published, own.question.only, own.encoder),
+        ],
+        "vote": [_voting_digest(materials), own.route, templates["route"]],
+        # It counts the cases that need the writer.
+        "select": [own.select, own.has_writer, own.answer.word_limit, own.answer.voice],
+        "answer": [
+            own.writer.identity,
+            own.answer.model_dump(exclude={"align", "sensitive", "site"}),
+            own.check.model_dump(exclude={"vocabulary"}),
+            *(materials.given_answers, materials.site, materials.vocabulary),
+            own.answer.sensitive and materials.sensitive,
+            [templates[name] for name in ("write", "reply", "summary", "revise", "judge")],
+        ],
+    }
+    chain, fingerprint = {}, ""
+    for phase, used in uses.items():
+        fingerprint = digest(fingerprint, CODE_VERSIONS[phase], to_jsonable_python(used))
+        chain[phase] = fingerprint
+    return chain
+
+
+def _voting_digest(materials: Materials) -> str:
+    """How a case's votes are cast, whatever the input and the routing."""
+    own, templates = materials.settings, materials.templates
+    used = [
+        *(own.classifier.identity, own.seed, own.question, own.vote, own.splits_messages),
+        *(own.examples.count, own.examples.shared, materials.examples),
+        *(templates[vote_template(own)], templates["question"]),
+        *(own.ranks_charts, own.encoder, shipped_probes()),
+    ]
+    return digest(CODE_VERSIONS["vote"], to_jsonable_python(used))
 
 
 def begin_attempt(
@@ -36,7 +86,7 @@ def begin_attempt(
 ) -> None:
     """Saves the manifest, and pins the models in `materials`. It records the `given` settings."""
     documents = survey.note_files and documents_digest(survey.note_files, survey.settings.input)
-    source = Source(survey.digest(), survey.is_xml, survey.sample, documents or "")
+    source = Source(survey.digest(), survey.sample, documents or "")
     history = history or History()
     fresh = Manifest(settings={}, chain={}, input_digest=source.digest, run_id=uuid.uuid4().hex)
     fresh.earlier = history.earlier
@@ -59,11 +109,8 @@ def begin_attempt(
         size = earlier.shard_size
     # Ranking again costs little, and depends on more of a case than votes do.
     is_alike = is_same and not settings.ranks_charts
-    voting = vote_fingerprint("", materials, source, routed=False)
-    # Format 1 did not record how it voted, but its fingerprint can be worked out again.
-    derived = [vote_fingerprint(p, materials, source, routed=False) for p in earlier.shard_sizes]
-    recorded = [name for name, how in earlier.votings.items() if how == voting]
-    alike = dict.fromkeys(derived + recorded if is_alike else [])
+    voting = _voting_digest(materials)
+    alike = [name for name, how in earlier.votings.items() if how == voting and is_alike]
     forgotten = _forgotten(earlier, survey)
     manifest = Manifest(
         settings=(given or settings).model_dump(mode="json"),
@@ -76,8 +123,6 @@ def begin_attempt(
         packages={"ehrqa": VERSION} | package_versions(),
         example_cases=materials.example_cases,
         run_id=earlier.run_id,
-        logic=logic_versions(settings, source),
-        unkeyed=earlier.format_1_prepare,
         earlier=history.earlier,
         failed_before=survey.failed_before,
         forgotten=forgotten,
@@ -91,7 +136,7 @@ def begin_attempt(
     if earlier.chain.get("prepare") == chain["prepare"] and earlier.shards is not None:
         manifest.shards, manifest.skipped = earlier.shards, earlier.skipped
         manifest.cases, forgotten.cases = earlier.cases, earlier.forgotten.cases
-        manifest.finished = [p for p in folder.complete_phases() if earlier.chain[p] == chain[p]]
+        manifest.finished = [p for p in earlier.finished if earlier.chain[p] == chain[p]]
     for line in _redone(folder, earlier, manifest):
         say(line)
     history.keep_in(folder)
@@ -109,12 +154,13 @@ def _forgotten(earlier: Manifest, survey: Survey) -> Forgotten:
 
 
 def _redone(folder: RunFolder, earlier: Manifest, now: Manifest) -> Iterator[str]:
-    for phase in earlier.phases:
+    for phase in earlier.chain:
         was_begun = phase in earlier.finished or folder.finished_shards(phase)
         if earlier.chain[phase] != now.chain[phase] and was_begun:
-            is_new = earlier.logic.get(phase, 1) != now.logic[phase]
-            why = "this release does it differently" if is_new else "what it depends on has changed"
-            yield f"Redoing the {phase} phase and any after it, as {why}."
+            yield (
+                f"Redoing the {phase} phase and any after it, as its settings, prompts or code "
+                "have changed."
+            )
             if now.reusable_votes:
                 yield "A case whose question and sentences are unchanged keeps its votes."
             return
@@ -125,11 +171,8 @@ def keep_votes(folder: RunFolder, shard: str, cases: list[Case]) -> None:
     if not folder.manifest.reusable_votes:
         return
     waiting = {_ballot(case): case for case in cases}
-    # Format 1 put a bucket's cases in another order, so they may be in its other shards.
-    bucket = shard.partition("-")[0]
-    others = [s for s in folder.manifest.shards or [] if s != shard and s.startswith(f"{bucket}-")]
-    for name, fingerprint in product([shard, *others], folder.manifest.reusable_votes):
-        file = folder.root / "vote" / fingerprint / f"{name}.parquet"
+    for fingerprint in folder.manifest.reusable_votes:
+        file = folder.root / "vote" / fingerprint / f"{shard}.parquet"
         with suppress(Damaged):  # Then they are cast again.
             for old in folder.open(file).cases() if waiting else ():
                 if not old.is_scored or old.failure:
@@ -149,7 +192,7 @@ def _take_votes(case: Case, old: Case) -> None:
 
 def _ballot(case: Case) -> str:
     """All of a case that its votes depend on."""
-    sentences = [(sentence.id, case.scored_line(sentence)) for sentence in case.sentences]
+    sentences = [(sentence.id, sentence.headed_line) for sentence in case.sentences]
     return digest(case.case_id, case.question, case.narrative, sentences)
 
 

@@ -6,18 +6,13 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from ehrqa.access import Access
 from ehrqa.config import Settings
 from ehrqa.errors import InputError
-from ehrqa.inputs.key import KeyCase, read_key
-from ehrqa.profiles import stored_settings
 from ehrqa.records import Case
 from ehrqa.runs.counts import Counts
-from ehrqa.runs.keys import add_digests
 from ehrqa.runs.manifest import Manifest, Phase, bad_manifest, read_manifest
-from ehrqa.runs.seal import Damaged, Fault
-from ehrqa.runs.shards import Shard, each_shard, open_shard, read_shard, write_shard
-from ehrqa.storage import Location
+from ehrqa.runs.shards import Damaged, Fault, Shard, each_shard, open_shard, read_shard, write_shard
+from ehrqa.storage import Access, Location
 
 HALF_FORGOTTEN = "`ehrqa forget` has not finished; repeat it"
 
@@ -45,12 +40,12 @@ class RunFolder:
     def manifest(self) -> Manifest:
         if not self.exists():
             raise InputError(f"{self.root} is not a run folder: give the --out of `ehrqa run`")
-        return read_manifest(self.manifest_file)
+        return read_manifest(self.root)
 
     @property
     def settings(self) -> Settings:
         try:
-            return stored_settings(self.manifest.settings)
+            return Settings.model_validate(self.manifest.settings)
         except ValueError:
             raise bad_manifest(self.manifest_file) from None
 
@@ -59,7 +54,7 @@ class RunFolder:
         self.manifest = manifest
 
     def update(self, **changes: Any) -> None:
-        self.save(self.manifest.model_copy(update=changes))
+        self.save(self.manifest.but(**changes))
 
     def finish(self, phase: Phase) -> None:
         """From now on, a shard that it lacks was lost."""
@@ -79,25 +74,12 @@ class RunFolder:
         return self.phase_folder(phase) / f"{shard}.parquet"
 
     def finished_shards(self, phase: Phase) -> list[str]:
-        files = self.phase_folder(phase).children() if phase in self.manifest.chain else []
+        files = self.phase_folder(phase).children()
         return [file.name.removesuffix(".parquet") for file in files if file.suffix == ".parquet"]
 
     def clear_staging(self) -> None:
         for fingerprint in self.manifest.shard_sizes:  # Attempts with other settings staged too.
             (self.root / "prepare" / fingerprint / "staging").delete()
-
-    def complete_phases(self) -> list[Phase]:
-        """Those that once had every shard."""
-        manifest = self.manifest
-        if manifest.shards is None or manifest.format_version > 1:
-            return manifest.finished
-        # Format 1 did not record that, but a phase begins only when the one before has ended.
-        begun = [at for at, phase in enumerate(manifest.phases) if self.finished_shards(phase)]
-        last = max(begun, default=0)
-        # Nothing follows the answers, so those that it lacks count as lost.
-        return (
-            manifest.phases if manifest.phases[last] == "answer" else manifest.phases[: last or 1]
-        )
 
     def commit(
         self, phase: Phase, shard: str, cases: Sequence[Case], counts: Counts | None = None
@@ -107,8 +89,6 @@ class RunFolder:
     def open(self, file: Location, *, whole: bool = True) -> Shard:
         """Refuses a shard that is damaged, or not this run's."""
         shard = open_shard(file, self.manifest.run_id, whole=whole)
-        if not shard.seal and not self.manifest.format_1_prepare:
-            raise Damaged(file)
         if not shard.seal and whole:  # Only reading it can tell.
             shard.cases()
         return shard
@@ -126,8 +106,6 @@ class RunFolder:
                 raise Damaged(file, Fault.FORGOTTEN)
             return shard.counts
 
-        if phase not in self.manifest.chain:
-            return {}
         there = set(self.finished_shards(phase))
         names = sorted(there) if self.manifest.shards is None else self.manifest.shards
         found = each_shard(look, [self.shard_file(phase, name) for name in names])
@@ -146,8 +124,7 @@ class RunFolder:
         counts = {name: one for name, one in found.items() if isinstance(one, Counts)}
         faults = [one for one in found.values() if isinstance(one, Damaged)]
         lacks_some = any(one.fault is Fault.MISSING for one in faults)
-        unknown = self.manifest.shards is None or phase not in self.manifest.chain
-        if unknown or (lacks_some and phase not in self.complete_phases()):
+        if self.manifest.shards is None or (lacks_some and phase not in self.manifest.finished):
             raise InputError(f"{self.root} has not finished its {phase} phase; {cure}")
         if faults:
             others = f", and {len(faults) - 1:,} more that `ehrqa status` names" * (len(faults) > 1)
@@ -162,13 +139,6 @@ class RunFolder:
     def shard_files(self, phase: Phase = "answer", *, whole: bool = True) -> list[Location]:
         """All of a phase's files, checked before a reader has handed anything on."""
         return [self.shard_file(phase, shard) for shard in self.all_counts(phase, whole=whole)]
-
-    def read_key(self, path: str) -> dict[str, KeyCase]:
-        """A key without digests labels the sentences as format 1 split them, if it ever did."""
-        key = read_key(path)
-        if self.manifest.unkeyed not in ("", self.manifest.chain["prepare"]):
-            add_digests(key, self.root / "prepare" / self.manifest.unkeyed)
-        return key
 
     def cases(self, phase: Phase = "answer") -> Iterator[Case]:
         """Stream every case, as that phase left it."""

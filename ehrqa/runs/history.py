@@ -6,15 +6,14 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from ehrqa.charts.builder import CaseBuilder
+from ehrqa.charts.cases import CaseBuilder
 from ehrqa.config import Settings
 from ehrqa.errors import InputError
 from ehrqa.inputs.sources import Question
 from ehrqa.records import Case
 from ehrqa.runs.folder import RunFolder
-from ehrqa.runs.manifest import Earlier
-from ehrqa.runs.marks import failed_mark, finished_marks, message_mark
-from ehrqa.runs.seal import Damaged, Fault
+from ehrqa.runs.manifest import Earlier, failed_mark, finished_marks, message_mark
+from ehrqa.runs.shards import Damaged, Fault
 
 
 @dataclass(repr=False)
@@ -82,8 +81,7 @@ def stored_history(folder: RunFolder, earlier: Earlier) -> bytes:
         return b"{}"
     if not (file := folder.history_file).is_file():
         raise Damaged(file, Fault.MISSING)
-    with file.open() as stream:
-        data = stream.read()
+    data = file.read_bytes()
     if hashlib.sha256(data).hexdigest() != earlier.checksum:
         raise Damaged(file)
     return data

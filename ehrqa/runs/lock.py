@@ -9,9 +9,8 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from ehrqa.access import make_folder, new_file
 from ehrqa.errors import InputError
-from ehrqa.storage import Location
+from ehrqa.storage import Location, make_folder, new_file
 
 BEAT_SECONDS = 5.0
 _MISSED_BEATS = 4

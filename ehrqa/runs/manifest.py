@@ -1,21 +1,97 @@
-"""What a run folder says of itself. It holds no patient text."""
+"""What a run folder says of itself. It knows messages and patients only by salted hashes."""
 
 import json
+import secrets
+from collections.abc import Iterator
 from typing import Any, Literal, Self, get_args
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import Field
 
+from ehrqa.charts.identity import names_of, patient_key
 from ehrqa.errors import InputError
 from ehrqa.hashing import digest
-from ehrqa.migration import FORMAT_VERSION, migrated
-from ehrqa.runs.marks import Forgotten
+from ehrqa.inputs.limits import MAX_QUESTION_CHARS
+from ehrqa.inputs.sources import Note, Question
+from ehrqa.migration import FORMAT_VERSION, migrated_manifest
+from ehrqa.records import Case, Record, one_line
 from ehrqa.storage import Location
 
+STAND_IN = "\0forgotten"  # the id of every forgotten patient and message, in a join
 Phase = Literal["prepare", "vote", "select", "answer"]
 PHASES: tuple[Phase, ...] = get_args(Phase)
+BEFORE = dict(zip(PHASES[1:], PHASES, strict=False))
 
 
-class Earlier(BaseModel):
+def message_mark(salt: str, record: Case | Question) -> str:
+    return digest(salt, record.case_id, _text(record), _whose(record))
+
+
+def finished_marks(salt: str, record: Case | Question) -> Iterator[str]:
+    """A case does not say whether its message named the patient or only a note, so both match."""
+    yield message_mark(salt, record)
+    if isinstance(record, Case):
+        notes = {s.note_id for s in record.sentences} or {n.note_id for n in record.unread_notes}
+        if len(notes) == 1 and (only := notes.pop()):
+            for name in names_of(Note(note_id=only)):
+                yield digest(salt, record.case_id, _text(record), f"note:{name}")
+
+
+def failed_mark(salt: str, case_id: str) -> str:
+    return digest(salt, case_id)
+
+
+def _text(record: Case | Question) -> list[str]:
+    """As its case has it, which keeps none of a message that is too long."""
+    texts = record.question, record.narrative
+    return ["", ""] if max(map(len, texts)) > MAX_QUESTION_CHARS else list(map(one_line, texts))
+
+
+def _whose(record: Case | Question) -> str:
+    """With neither a patient nor a note's id, only the sentences tell whose a message is."""
+    if record.patient_id:
+        return patient_key(record.patient_id)
+    if isinstance(record, Case):
+        return record.sentences_digest
+    return f"note:{record.note_id or ''}"
+
+
+class Forgotten(Record):
+    """What `ehrqa forget` leaves in the manifest."""
+
+    salt: str = Field(default_factory=lambda: secrets.token_hex(16))
+    marks: set[str] = set()  # of patients, and of their cases' ids and content digests
+    messages: set[str] = set()  # for a run that skips this one
+    cases: int = 0  # of those that the run would otherwise have
+    pending: bool = False  # some files may still hold them
+
+    def __bool__(self) -> bool:
+        return bool(self.marks)
+
+    def add_patient(self, patient_id: str) -> None:
+        self.marks.add(digest(self.salt, patient_key(patient_id)))
+
+    def add_case(self, record: Case | Question, message_salt: str) -> None:
+        self.marks.add(digest(self.salt, "case", record.case_id))
+        self.messages.update(finished_marks(message_salt, record))
+
+    def add_content(self, content_digest: str) -> None:
+        self.marks.add(digest(self.salt, "content", content_digest))
+
+    def has_patient(self, patient_id: str | None) -> bool:
+        if not (self and patient_id):
+            return False
+        return patient_id == STAND_IN or digest(self.salt, patient_key(patient_id)) in self.marks
+
+    def has_case(self, case_id: str, patient_id: str | None = None) -> bool:
+        """By id too, as other settings may leave a case without its patient."""
+        by_id = bool(self) and digest(self.salt, "case", case_id) in self.marks
+        return by_id or case_id == STAND_IN or self.has_patient(patient_id)
+
+    def without_content(self, digests: list[str]) -> list[str]:
+        return [one for one in digests if digest(self.salt, "content", one) not in self.marks]
+
+
+class Earlier(Record):
     """The runs that this one skips."""
 
     runs: dict[str, str] = {}  # their ids, by where they were
@@ -23,10 +99,10 @@ class Earlier(BaseModel):
     checksum: str = ""  # of this run's copy of what they had done
 
 
-class Manifest(BaseModel):
+class Manifest(Record):
     format_version: int = FORMAT_VERSION
     settings: dict[str, Any]
-    chain: dict[Phase, str]  # each phase's current fingerprint; an older run may lack a phase
+    chain: dict[Phase, str]  # each phase's current fingerprint
     input_digest: str = ""
     cases: int = 0
     shard_sizes: dict[str, int] = {}  # in cases, by the prepare phase's fingerprint
@@ -38,20 +114,12 @@ class Manifest(BaseModel):
     example_cases: list[str] = []  # content digests of the cases that gave examples
     error: str | None = None  # why the last attempt stopped
     run_id: str = ""
-    logic: dict[Phase, int] = {}  # each phase's version; format 1 has none, which means 1
     reusable_votes: list[str] = []  # earlier vote fingerprints that were voted on as now
     votings: dict[str, str] = {}  # by vote fingerprint, a digest of it without input and routing
-    unkeyed: str = ""  # the prepare fingerprint from format 1, whose keys have no digests
     finished: list[Phase] = []  # under the current fingerprints
     earlier: Earlier = Earlier()
     failed_before: int = 0  # cases that also failed in a run that this one skips
     forgotten: Forgotten = Field(default_factory=Forgotten)
-
-    @model_validator(mode="after")
-    def _has_id(self) -> Self:
-        """Format 1 stored none. The next attempt stores this one, so it never changes."""
-        self.run_id = self.run_id or digest(self.input_digest, self.chain)
-        return self
 
     @property
     def shard_size(self) -> int:
@@ -62,36 +130,23 @@ class Manifest(BaseModel):
         """For the marks of its messages."""
         return self.earlier.salt or self.run_id
 
-    @property
-    def format_1_prepare(self) -> str:
-        """Empty unless the run began in format 1."""
-        return self.chain["prepare"] if self.format_version == 1 else self.unkeyed
-
     def without_forgotten_examples(self) -> Self:
         """Content digests have no salt, so they would confirm a guess at a case."""
         copy, keep = self.model_copy(deep=True), self.forgotten.without_content
         copy.example_cases = keep(self.example_cases)
-        if fitted_on := self.settings.get("select", {}).get("fitted_on"):
-            copy.settings["select"]["fitted_on"] = keep(fitted_on)
+        if fitted_on := self.settings.get("select", {}).get("fitted", {}).get("cases"):
+            copy.settings["select"]["fitted"]["cases"] = keep(fitted_on)
         return copy
 
-    @property
-    def phases(self) -> list[Phase]:
-        return [phase for phase in PHASES if phase in self.chain]
 
-    def before(self, phase: Phase) -> Phase:
-        return self.phases[self.phases.index(phase) - 1]
-
-
-def read_manifest(file: Location) -> Manifest:
-    with file.open() as stream:
-        data = stream.read()
+def read_manifest(root: Location) -> Manifest:
+    data = (file := root / "manifest.json").read_bytes()
     try:
         stored = json.loads(data)
         if stored.get("format_version", 0) > FORMAT_VERSION:
             raise InputError(f"{file} was written by a newer ehrqa; upgrade to read it")
-        settings = migrated(stored["settings"], stored.get("format_version", 1))
-        return Manifest.model_validate(stored | {"settings": settings})
+        stored = migrated_manifest(stored, lambda phase: bool((root / phase).children()))
+        return Manifest.model_validate(stored)
     except (ValueError, LookupError, AttributeError, TypeError, RecursionError):
         raise bad_manifest(file) from None
 

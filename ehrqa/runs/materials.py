@@ -5,20 +5,19 @@ from pathlib import PurePath
 
 from ehrqa.answer.site import SiteText
 from ehrqa.charts.survey import Survey
-from ehrqa.clinical.sensitive import SensitiveTerms
+from ehrqa.clinical.sensitive import SHIPPED_TERMS, SensitiveTerms
 from ehrqa.clinical.vocabulary import load_vocabulary
 from ehrqa.config import ExampleSettings, Settings
-from ehrqa.errors import InputError
+from ehrqa.errors import InputError, read_toml
 from ehrqa.evidence import ranking
 from ehrqa.evidence.context import FEATURES
-from ehrqa.evidence.examples import collect_examples
 from ehrqa.evidence.probes import shipped_probes
-from ehrqa.inputs.archehr import read_cases
-from ehrqa.inputs.key import LabelledCase, label_cases, read_key
+from ehrqa.evidence.voting import collect_examples
+from ehrqa.inputs.archehr import LabelledCase, label_cases, read_cases, read_key
 from ehrqa.profiles import applicable
 from ehrqa.prompting import load_templates
 from ehrqa.runs.folder import RunFolder
-from ehrqa.stages.materials import Materials
+from ehrqa.stages import Materials
 from ehrqa.storage import Location, shipped
 
 
@@ -32,11 +31,10 @@ def fit_to_input(materials: Materials, survey: Survey, warn: Callable[[str], Non
             "routed, and an urgent one would not be marked. Put patients' own words in `narrative`"
         )
     own = materials.settings
-    is_ranked = own.chart.rank or own.classifier_is_llm
-    if survey.has_raw_text and own.select.chart.weights and not is_ranked:
+    if survey.has_raw_text and own.ranks_charts and own.select.rule != "context":
         warn(
-            "charts are selected by select.rule, which never withholds a draft, as that rule or "
-            "its numbers were set. For the chart ranker, set chart.rank=true and tune select.chart"
+            "select.rule is for excerpts, and these charts go to the chart ranker. To select them "
+            "by that rule, set chart.rank=false"
         )
     materials.settings = survey.settings = applicable(
         materials.settings, messages=bool(survey.messages), charts=survey.has_raw_text
@@ -50,13 +48,14 @@ def fit_to_input(materials: Materials, survey: Survey, warn: Callable[[str], Non
 
 
 def load_materials(settings: Settings, warn: Callable[[str], None]) -> Materials:
-    if unknown := settings.select.weights.keys() - set(FEATURES):
-        raise InputError(f"setting select.weights: there is no feature {min(unknown)}")
-    chart = settings.select.chart
-    if unknown := (chart.weights.keys() - ranking.FEATURES) | (
-        chart.draft_weights.keys() - ranking.DRAFT_FEATURES
+    fitted = settings.select.fitted
+    for model, features in (
+        (fitted.context, FEATURES),
+        (fitted.needed, ranking.FEATURES),
+        (fitted.answered, ranking.DRAFT_FEATURES),
     ):
-        raise InputError(f"setting select.chart: there is no feature {min(unknown)}")
+        if unknown := model.weights.keys() - features:
+            raise InputError(f"setting select.fitted: there is no feature {min(unknown)}")
     if settings.uses_encoder and PurePath(settings.encoder.model).name != shipped_probes().encoder:
         raise InputError(
             f"setting encoder.model: the shipped weights belong to {shipped_probes().encoder}; "
@@ -66,17 +65,16 @@ def load_materials(settings: Settings, warn: Callable[[str], None]) -> Materials
     if settings.answer.structured and templates["write"] != load_templates()["write"]:
         warn("write.txt is not used with answer.structured; change reply.txt or summary.txt")
     materials = Materials(settings, templates, vocabulary=_site_vocabulary(settings))
-    if settings.answer.site:
-        materials.site = SiteText.read(Location.of(settings.answer.site).read_text())
+    if path := settings.answer.site:
+        materials.site = read_toml(SiteText, Location.of(path).read_text(), "answer.site")
     if terms := settings.answer.sensitive:
-        materials.sensitive = SensitiveTerms.read(
-            None if terms == "shipped" else Location.of(terms).read_text()
-        )
+        text = Location.of(SHIPPED_TERMS if terms == "shipped" else terms).read_text()
+        materials.sensitive = read_toml(SensitiveTerms, text, "answer.sensitive")
     if settings.casts_votes and settings.examples.count:
         labelled = _labelled_examples(settings.examples, warn)
         materials.examples = collect_examples(labelled)
         materials.example_cases = [item.case.content_digest for item in labelled]
-        if settings.examples.warn_if_shipped and not settings.examples.source:
+        if not (settings.examples.shared or settings.examples.source):
             warn(
                 "the examples are ehrqa's invented cases, not the paper's. For the task's dev set, "
                 "set examples.source and examples.key"
@@ -117,7 +115,7 @@ def _labelled_examples(
     key = settings.key or str(shipped("prompts/examples/archehr-qa_key.json"))
     if source.is_folder():
         folder = RunFolder(source)
-        entries, forgotten = folder.read_key(key), folder.manifest.forgotten
+        entries, forgotten = read_key(key), folder.manifest.forgotten
         kept = {name: entry for name, entry in entries.items() if not forgotten.has_case(name)}
         if gone := len(entries) - len(kept):
             warn(f"{gone:,} cases of examples.key were forgotten in {source}, and give no examples")

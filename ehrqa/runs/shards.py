@@ -1,26 +1,119 @@
 """A shard on disk: whole cases in one Parquet file, with their counts and a seal in its footer.
 
 The file appears atomically, so it is its own done-marker. A field that an older shard lacks takes
-its default. Whatever reads one checks it.
+its default.
 """
 
 import errno
+import hashlib
 import json
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
+from enum import StrEnum
+from types import NoneType, UnionType
+from typing import Any, Literal, Self, TypeVar, Union, get_args, get_origin
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from pydantic import TypeAdapter
+from pydantic import BaseModel, TypeAdapter
 
+from ehrqa.errors import InputError
+from ehrqa.hashing import digest
 from ehrqa.records import Case
 from ehrqa.runs.counts import Counts
-from ehrqa.runs.seal import Damaged, Fault, Seal, sealed
-from ehrqa.schemas import arrow_schema
 from ehrqa.storage import Location
+
+_SCALARS = {bool: pa.bool_(), int: pa.int32(), float: pa.float64()}
+_KEY = b"ehrqa.seal"
+_BLANK = "0" * 64  # stands in for the checksum while that is worked out
+
+
+def arrow_schema(record: type[BaseModel]) -> pa.Schema:
+    return pa.schema({name: _type(f.annotation) for name, f in record.model_fields.items()})
+
+
+def _type(annotation: Any) -> pa.DataType:
+    origin, parts = get_origin(annotation), get_args(annotation)
+    if origin in (Union, UnionType):  # Every Arrow field may be null.
+        return _type(next(part for part in parts if part is not NoneType))
+    if origin is list:
+        return pa.list_(_type(parts[0]))
+    if origin is Literal or issubclass(annotation, str):
+        return pa.string()
+    if issubclass(annotation, BaseModel):
+        return pa.struct(arrow_schema(annotation))
+    return _SCALARS[annotation]
+
+
+class Fault(StrEnum):
+    MISSING = "missing"
+    DAMAGED = "damaged"
+    MISPLACED = "misplaced"  # whole, but another shard's or another run's
+    FORGOTTEN = "outdated"  # a copy from before a patient was forgotten
+
+
+class Damaged(InputError):
+    def __init__(self, file: Location, fault: Fault = Fault.DAMAGED) -> None:
+        super().__init__(file, fault)
+        self.file, self.fault = file, fault
+
+    def __str__(self) -> str:
+        return f"{self.file} is {self.fault}; repeat the command that wrote it, to redo it"
+
+
+@dataclass(frozen=True)
+class Seal:
+    """A file's size, checksum and place, in its own footer, so that no kill can part them."""
+
+    size: int
+    place: str
+    run_id: str
+    checksum: str
+
+    def __bytes__(self) -> bytes:
+        return f"{self.size:016} {self.place} {self.run_id} {self.checksum}".encode()
+
+    @classmethod
+    def of(cls, footer: pq.FileMetaData) -> Self | None:
+        if _KEY not in footer.metadata:
+            return None
+        size, place, run_id, checksum = footer.metadata[_KEY].decode().split(" ")
+        return cls(int(size), place, run_id, checksum)
+
+    def check_outside(self, file: Location, size: int, run_id: str) -> None:
+        if size != self.size:
+            raise Damaged(file)
+        if self.place != _place(file) or (run_id and self.run_id not in ("", run_id)):
+            raise Damaged(file, Fault.MISPLACED)
+
+    def check_inside(self, file: Location, data: bytes) -> None:
+        blank = _with(data, self.checksum.encode(), _BLANK.encode())
+        if hashlib.sha256(blank).hexdigest() != self.checksum:
+            raise Damaged(file)
+
+
+def _sealed(table: pa.Table, file: Location, run_id: str) -> bytes:
+    buffer, unsized = pa.BufferOutputStream(), bytes(Seal(0, _place(file), run_id, _BLANK))
+    with pq.ParquetWriter(buffer, table.schema, compression="zstd", write_statistics=False) as out:
+        out.write_table(table)
+        out.add_key_value_metadata({_KEY: unsized})
+    data = buffer.getvalue().to_pybytes()
+    data = _with(data, unsized, bytes(Seal(len(data), _place(file), run_id, _BLANK)))
+    return _with(data, _BLANK.encode(), hashlib.sha256(data).hexdigest().encode())
+
+
+def _place(file: Location) -> str:
+    """Its fingerprint and name, so that the run folder can move."""
+    return digest(file.path.split("/")[-2:])
+
+
+def _with(data: bytes, old: bytes, new: bytes) -> bytes:
+    """Replaces the last occurrence, which is the footer's."""
+    before, _, after = data.rpartition(old)
+    return before + new + after
+
 
 T = TypeVar("T")
 SCHEMA = arrow_schema(Case)
@@ -39,7 +132,7 @@ def write_shard(
     counts = counts or Counts()
     counts.add_cases(cases)
     schema = SCHEMA.with_metadata({_COUNTS: json.dumps(counts.to_footer())})
-    file.write(sealed(pa.Table.from_pylist(list(map(_row, cases)), schema), file, run_id))
+    file.write(_sealed(pa.Table.from_pylist(list(map(_row, cases)), schema), file, run_id))
     return counts
 
 

@@ -2,48 +2,19 @@
 
 from collections.abc import Sequence
 
-from ehrqa.answer.rules import (
-    dosing,
-    drugs,
-    negation,
-    numbers,
-    opposites,
-    orders,
-    people,
-    qualifiers,
-    results,
-    timing,
-)
-from ehrqa.answer.rules.problems import Code, Doubt, Problem
-from ehrqa.answer.rules.reading import read
+from ehrqa.answer.rules import drugs, numbers, orders, qualifiers
+from ehrqa.answer.rules.reading import Code, Doubt, Problem, read
 from ehrqa.clinical.vocabulary import DEFAULT, Vocabulary
 
 __all__ = ["Code", "Doubt", "Problem", "first_problem"]
 
 _LONGEST = 2000  # characters. Each detail of a claim is compared with each that is cited.
 _RULES = (
-    timing.dates,
-    numbers.amounts,
-    timing.schedules,
-    drugs.names,
-    drugs.doses,
-    timing.superseded,
-    opposites.sides,
-    people.owners,
-    orders.orders,
-    results.results,
-    results.only_ordered,
-    opposites.directions,
-    negation.denials,
-    dosing.weekdays,
-    dosing.totals,
-    dosing.as_needed,
-    dosing.tablets,
-    orders.stopped,
-    qualifiers.salts,
-    qualifiers.signs,
-    qualifiers.hedges,
-    qualifiers.silence,
+    *(numbers.dates, numbers.amounts, numbers.schedules, drugs.names, drugs.doses),
+    *(numbers.superseded, qualifiers.sides, qualifiers.relatives, qualifiers.denials),
+    *(orders.stopped, orders.still_pending, orders.only_ordered),
+    *(drugs.weekdays, drugs.totals, drugs.as_needed, drugs.tablets),
+    *(qualifiers.salts, qualifiers.signs, qualifiers.hedges, qualifiers.silence),
 )
 
 

@@ -1,14 +1,28 @@
-"""Each number of a claim, with its whole unit, against those that are cited."""
+"""Each number, date and schedule of a claim against those that are cited."""
 
 import math
+import re
 from collections.abc import Iterator
 
-from ehrqa.answer.rules.problems import Code, Doubt, Problem, absent
-from ehrqa.answer.rules.reading import SET_ASIDE, Reading
-from ehrqa.clinical.amounts import Amount, with_header_units
+from ehrqa.answer.rules.reading import SET_ASIDE, Code, Doubt, Passage, Problem, Reading, absent
+from ehrqa.clinical.quantities import Amount, Date, Frequency, quantities, with_header_units
 
 _EMERGENCY_NUMBERS = (911, 988, 999)
 _DOSES = ("mass", "volume", "units", "moles")
+_DAY = 24
+_FORMERLY = re.compile(
+    r"(?:\b(?:from|previous(?:ly)?|prev|prior|formerly|instead of)|[(,;] ?was)"
+    r"\b[:.]?(?: (?:dose|was|on|of|taking)){0,2} $"
+)
+_TIME_OF_DAY = re.compile(r"\b(?:morning|noon|evening|night|bedtime|breakfast|dinner|supper)\b")
+_CHANGED_TO = re.compile(
+    r"\b(?:increased?|raised?|decreased?|lowered|reduced?|changed?|up|down) to $"
+)
+_PRESENT = re.compile(r"\b(?:now|current(?:ly)?|latest|most recent|take|taking|continue|is|are)\b")
+_PAST = re.compile(
+    r"\b(?:was|were|had|used to|took|before|earlier|previous\w*|old|from|not|stop)\b"
+)
+_LATEST = re.compile(r"\b(?:now|current|latest|most recent)\b")
 
 
 def amounts(reading: Reading) -> Iterator[Problem]:
@@ -75,3 +89,89 @@ def _elsewhere(amount: Amount, reading: Reading) -> bool:
         if 35 <= celsius <= 42 and abs(celsius * 1.8 + 32 - fahrenheit) < 0.2:
             return True
     return amount.value in values
+
+
+def dates(reading: Reading) -> Iterator[Problem]:
+    written = reading.evidence.quantities.dates
+    known = written + [date for passage in reading.cited for date in quantities(passage.date).dates]
+    said = reading.claim.quantities.dates + quantities(reading.claim.date).dates
+    values = {amount.value for amount in reading.evidence.quantities.amounts}
+    for date in said:
+        if not _has_date(known, date, known) and not {date.month, date.day} <= values:
+            yield absent(Code.DATE, date.written)
+
+
+def _has_date(among: list[Date], date: Date, known: list[Date]) -> bool:
+    # A day without a year may take it from elsewhere, such as the date of the note.
+    years = {other.year for other in known} - {None}
+    return any(
+        date.month == other.month
+        and (date.day in (None, other.day))
+        and (date.year in (None, other.year) or (other.year is None and _close(date.year, years)))
+        for other in among
+    )
+
+
+def _close(year: int | None, years: set[int | None]) -> bool:
+    return year is not None and (not years or bool({year - 1, year, year + 1} & years))
+
+
+def schedules(reading: Reading) -> Iterator[Problem]:
+    said, known = reading.claim.quantities, reading.evidence.quantities
+    hours = {other.hours_apart for other in known.frequencies}
+    # "40 mg in the morning and 20 mg at night" is twice a day, and "3 g/day" is daily.
+    implied = {_DAY / max(1, len(set(_TIME_OF_DAY.findall(reading.evidence.text))))}
+    implied = implied - {_DAY} | {a.hours for a in known.amounts if a.hours}
+    implied |= {amount.size for amount in known.amounts if amount.measure == "time"}
+    asked = {other.hours_apart for other in reading.question.quantities.frequencies}
+    denies = re.search(r"\b(?:not|no longer|instead|rather)\b", reading.claim.text)
+    for frequency in said.frequencies:
+        if not _fits(frequency, hours, implied):
+            is_denied = denies and frequency.hours_apart in asked
+            yield absent(Code.FREQUENCY, frequency.written, Doubt if is_denied else Problem)
+    for amount in said.amounts:  # "10 mg a week", where the note has "10 mg daily"
+        own = [other for other in known.amounts if amount.equals(other)]
+        unrated = own and not any(other.hours for other in own)
+        if amount.hours and unrated and hours and amount.hours not in hours:
+            yield absent(Code.FREQUENCY, amount.written, Doubt if amount.hours == _DAY else Problem)
+
+
+def _fits(frequency: Frequency, hours: set[float], implied: set[float]) -> bool:
+    if any(math.isclose(frequency.hours_apart, other, rel_tol=0.09) for other in hours | implied):
+        return True
+    # "Daily" has too many paraphrases to insist on, unless another schedule is given.
+    daily_or_more = frequency.loose and min(hours, default=_DAY) < _DAY
+    return frequency.hours_apart == _DAY and (not hours or daily_or_more)
+
+
+def superseded(reading: Reading) -> Iterator[Problem]:
+    """The first value of "from 10 to 20 mg", given as the one that holds now."""
+    text, said = reading.claim.text, reading.claim.quantities.amounts
+    past = _PAST.search(text) or reading.claim.quantities.dates
+    present = _LATEST.search(text) or (_PRESENT.search(text) and not past)
+    old = [amount for passage in reading.cited for amount in _replaced(passage)]
+    new = [amount for amount in reading.evidence.quantities.amounts if not _is_former(amount)]
+    for amount in said:
+        if _is_former(amount) or not _among(amount, old) or _among(amount, new):
+            continue
+        alone = not any(_among(other, new) for other in said if other.measure == amount.measure)
+        if _CHANGED_TO.search(amount.before) or (present and alone):
+            yield Problem(Code.SUPERSEDED, f'"{amount.written}" is the earlier value.')
+
+
+def _is_former(amount: Amount) -> bool:
+    return bool(_FORMERLY.search(amount.before))
+
+
+def _replaced(passage: Passage) -> list[Amount]:
+    if re.search(r"\b(?:rang|var)(?:e|ed|es|ing|y|ies|ied) from\b", passage.text):
+        return []
+    amounts = passage.quantities.amounts
+    current = {amount.measure for amount in amounts if not _is_former(amount)}
+    return [
+        a for a in amounts if _is_former(a) and current and (a.measure in current or not a.measure)
+    ]
+
+
+def _among(amount: Amount, others: list[Amount]) -> bool:
+    return any(amount.value == other.value or amount.equals(other) for other in others)

@@ -1,168 +1,87 @@
-"""Stop for continue, and allowed for forbidden."""
+"""Orders and results said the wrong way round: continue for stop, and final for pending."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
 
-from ehrqa.answer.rules.poles import NOT, Axis, Stance, clashes, stances, words
-from ehrqa.answer.rules.problems import Code, Doubt, Problem
-from ehrqa.answer.rules.reading import Passage, Reading
+from ehrqa.answer.rules.reading import Code, Doubt, Passage, Problem, Reading
+from ehrqa.clinical import cues
 from ehrqa.clinical.clauses import topic
+from ehrqa.clinical.cues import words
+from ehrqa.clinical.prescribing import Kind, read_prescribing
 
-_STOP = (
-    r"stop(?:s|ped|ping)?|discontinu\w{1,6}|hold(?:ing)?(?! on(?:to)?\b)|held|withh[eo]ld|quit"
-    r"|paus(?:e|ed|ing)|avoid\w{0,4}|cease|suspend(?:ed)?|interrupt(?:ed)?|skip|omit|refrain"
-    r"|abstain|(?:come|came|taken|stay|are|is|weaned|tapered) off|(?:stay|keep) away|off limits"
-    r"|contraindicated|prohibited|forbidden|unsafe|allerg(?:y|ies|ic)(?= to\b| list|$)|instead of"
-    r"|in place of|completed|finished|no longer (?:on|taking)|^no(?! change)(?=(?: \S+){1,2}$)"
+_TAKES = words(r"takes?|taking|uses?|using|continu\w+|keep|(?:are|is) on|dose is|safe|fine|ok|okay")
+_NOT_NOW = words(
+    r"not|no|never|allerg\w+|took|used to|before|past|previous\w*|former\w*|old|replac\w+|switch\w*"
+    r"|again|(?:was|were) taking|resum\w+|restart\w*|hurt|harm\w*|end"
 )
-# "Take" and "can" give leave only in some places: not in "the pills you take can hurt".
-_GO = (
-    r"continu(?:e|es|ed|ing)|keep (?:on|\w{1,20}ing)|(?:stay|remain)(?:s|ed)? on|resum(?:e|ed|ing)"
-    r"|still (?:on|taking|using)|(?:re)?start(?:ed)?|begin|add(?:ed)?|unchanged|no changes?|ok|okay"
-    r"|fine|safe|allowed|permitted|cleared|encouraged|tolerate[sd]|^increase|instead$"
-    r"|be (?:taken|used)"
-    r"|(?:^|(?:to|not|never|please|should|must|will|now) )(?:take|use|eat|drink)"
-    r"|(?:^|(?:you|patient|he|she) )(?:can|may)(?! (?:be|cause|need|feel|notice|get|develop)\b)"
+_PAST = words("was|were|had")
+_PAST_LIST = words(r"(?:past|previous|former|old) (?:medic(?:ation|ine)s?|prescriptions)|inactive")
+_PENDING = words(
+    r"pending|await\w*|waiting|in (?:process|progress)|outstanding|preliminary|to date|so far"
+    r"|not (?:yet )?(?:\w+ )?(?:back(?! to\b)|resulted|read|ready|available|final|in yet)"
 )
-_STOPS, _GOES, _CUES = words(_STOP), words(_GO), words(f"{_STOP}|{_GO}")
-_IDLE = words("take|taking|use|using|longer|eat|drink")
-_PREPOSITION = words("to|for|on|from|in|at|with|by|during")
-_TRANSITIVE = re.compile(r"\b(?:stop|quit|avoid)s? (?:the )?(?=\w)")
-# "Do not take more than two" forbids a way of taking it, not the drug.
-_MANNER = words(
-    "more than|extra|double|empty stomach|together|same time|within|suddenly|abruptly|miss(?:ed)?"
-    "|too (?:much|many)|other|another|else|only|(?:not|never|avoid) (?:\\w{1,20} ){1,3}with"
+_FINAL = words(
+    r"final(?:ized)?|resulted|(?:came|come|is|are) back|returned|negative|positive|(?:ab)?normal"
+    r"|benign|clear|show(?:s|ed)|found|revealed|confirm(?:s|ed)|grew|detected|read"
+    r"|consistent with|diagnostic of|non-?reactive|intact|stable|no(?= \w)"
 )
-_SWITCH = words(r"(?:switch|chang|convert|narrow)\w{0,3}")
-_CONDITION = words(r"until|after|before|when|if|unless|once(?! (?:daily|a|per|every)\b)")
-_LATER = words(r"again|resum\w{1,3}|restart\w{0,3}|tomorrow|next|starting")
-_TIME = words(r"(?:hour|day|week|month)s?")
-_ADVISED_AGAINST = re.compile(
-    r"\b((?:stopp|hold|skipp|discontinu|paus)ing [^,;]{1,60}?) (?:is|was) not"
-    r" (?:advis\w+|recommended|necessary|needed|safe|a good idea)"
-)
-_ENDED = r"stop(?:ped)?(?! smoking)|discontinued?|inactive|cancell?ed|(?:no longer|not) taking"
-_ENDED_HEADING = words(
-    rf"{_ENDED}|(?:past|previous|former|old) (?:medic(?:ation|ine)s?|prescriptions)"
-)
-_ENDED_LABEL = re.compile(rf"(?:^|[(\[|,:-] ?)(?:{_ENDED})(?: ?[)\]|:]|\.?$| (?:on )?\d)")
-_TAKES = words(
-    r"^(?:you|he|she|(?:the )?patient)(?: are| is|'re)?(?: still| currently| now)?"
-    r" (?:takes?|taking|uses?|using|on)|dose(?: of \w+)? is|current"
-)
-_REPLACED = words(r"replac\w+|instead|switch\w*|changed? to")
-_OVER = words(
-    r"was|were|had|took|used to|before|past|previous\w*|former\w*|old|replac\w+|switch\w*"
-)
-
-
-def orders(reading: Reading) -> Iterator[Problem]:
-    claim, *cited = (_unswitched(passage, reading) for passage in (reading.claim, *reading.cited))
-    for said, known in clashes(replace(reading, claim=claim, cited=cited), _ORDERS):
-        if not _may_be_a_pause(said, known):
-            verb = "allow or continue" if known.pole else "stop or avoid"
-            yield Problem(Code.ORDER, f'The cited text says to {verb} this: "{known.text}".')
-        elif said.drugs:
-            yield Doubt(Code.ORDER, f'The cited text sets other terms for this: "{known.text}".')
+_AHEAD = words(r"order(?:ed)?|sent|send|will|expect\w{0,2}|scheduled?|repeat|recheck|plan|to be")
 
 
 def stopped(reading: Reading) -> Iterator[Problem]:
     """A drug that is cited only as stopped, in a claim that gives no sign of that."""
-    claim = reading.claim
-    if any(cue.search(claim.text) for cue in (_STOPS, NOT, _OVER)):
-        return
-    # A dose may be stopped, and another of the same drug started.
-    doses = claim.quantities.amounts
-    same = [
-        p for p in reading.cited if any(a.equals(b) for a in doses for b in p.quantities.amounts)
-    ]
-    for drug in reading.drugs(claim.text):
+    doses = reading.claim.quantities.amounts
+    stated = " ; ".join(clause.text for clause in reading.claim.clauses if not clause.supposed)
+    is_over = cues.STOP.search(stated) or _NOT_NOW.search(stated)
+    for drug in reading.drugs(reading.claim.text):
+        said = [c.text for c in reading.claim.clauses if drug in reading.drugs(c.text)]
         naming = [p for p in reading.cited if drug in reading.drugs(p.text)]
-        naming = [p for p in naming if p in same] or naming
-        takes = any(_TAKES.search(c.text) and drug in reading.drugs(c.text) for c in claim.clauses)
-        poles = [_poles(drug, passage, reading) for passage in naming]
-        if not naming or any(True in found for found in poles):
-            continue
-        problem = Problem(Code.ORDER, f"The cited text says that {drug} is stopped.")
-        if all(_is_ended(passage, reading) for passage in naming):
-            says_more = sum(clause.has_verb for clause in claim.clauses) > 1
-            yield problem if takes and not says_more else Doubt(*problem)
-        elif takes and all(poles):  # It may only be held.
-            yield Doubt(*problem)
+        # A dose may be stopped, and another of the same drug started.
+        same = [p for p in naming if any(a.equals(b) for a in doses for b in p.quantities.amounts)]
+        if naming and not is_over and all(_stops(drug, passage) for passage in same or naming):
+            problem = Problem(Code.ORDER, f"The cited text says that {drug} is stopped.")
+            if any(map(_TAKES.search, said)):
+                yield problem
+            elif not any(map(_PAST.search, said)):
+                yield Doubt(*problem)
 
 
-def _poles(drug: str, passage: Passage, reading: Reading) -> set[bool]:
-    found = stances(_unswitched(passage, reading), _ORDERS, reading)
-    return {stance.pole for stance in found if drug in stance.drugs}
-
-
-def _is_ended(passage: Passage, reading: Reading) -> bool:
-    # A pause is no end, and a line may name what takes the drug's place.
-    replaced = _REPLACED.search(passage.body) and len(reading.drugs(passage.text)) > 1
-    if replaced or _CONDITION.search(passage.heading) or _LATER.search(passage.text):
+def _stops(drug: str, passage: Passage) -> bool:
+    if re.search(rf"(?:replaced (?:by|with)|(?:switch|chang)\w+ to) {drug}", passage.body):
         return False
-    if heading := _ENDED_HEADING.search(passage.heading):
-        mixed = _GOES.search(passage.heading) or NOT.search(passage.heading, 0, heading.start())
-        return not mixed
-    return len(reading.drugs(passage.text)) == 1 and bool(_ENDED_LABEL.search(passage.body))
+    kinds = {o.kind for o in read_prescribing(passage.body, passage.heading, ()) if o.drug == drug}
+    is_headed = not kinds and cues.STOP.match(passage.heading)  # a drug that only the site names
+    return bool(kinds == {Kind.STOP} or is_headed or _PAST_LIST.search(passage.text))
 
 
-def _may_be_a_pause(said: Stance, known: Stance) -> bool:
-    """Both can hold, at different times: "no driving for a week" and "may drive in a week"."""
-    claimed, cited = (set(_CONDITION.findall(one.passage.text)) for one in (said, known))
-    if claimed != cited and (claimed or known.pole):
-        return True
-    going, stopping = (said, known) if said.pole else (known, said)
-    dated = going.passage.quantities.dates or _TIME.search(going.text)
-    ends = _TIME.search(stopping.passage.text) or stopping.passage.quantities.dates or cited
-    if _LATER.search(going.text):
-        return bool(ends or (dated and going is known))
-    return bool(dated and ends)
+def still_pending(reading: Reading) -> Iterator[Problem]:
+    """A result said to be awaited, where nothing that is cited waits for one."""
+    claim, cited = reading.claim.text, reading.evidence
+    waits = cues.AWAITED.search(cited.text) or _PENDING.search(cited.text)
+    is_of_a_test = cues.TEST.search(claim) or "pending" in claim  # and not of a cancer
+    if _PENDING.search(claim) and is_of_a_test and not waits:
+        kind = Problem if _reports(cited) and not _AHEAD.search(cited.text) else Doubt
+        yield kind(Code.STATUS, "The cited text does not say that this is pending.")
 
 
-def _unswitched(passage: Passage, reading: Reading) -> Passage:
-    """With "A was changed to B" as two orders, and the "not" of "is not advised" first."""
-    body = _ADVISED_AGAINST.sub(r"not \1", passage.body)
-    pieces, done = [], 0
-    for old, new in pairwise(reading.vocabulary.mentions(body)):
-        lead = body[max(done, old.start - 20) : new.start]
-        differ = not set(old.generics) & set(new.generics)
-        if differ and lead.endswith(" to ") and _SWITCH.search(lead) and not NOT.search(lead):
-            pieces += [body[done : old.start], "; stop ", body[old.start : new.start], "; start "]
-            done = new.start
-    return replace(passage, body="".join([*pieces, body[done:]]))
+def only_ordered(reading: Reading) -> Iterator[Problem]:
+    """A finding, where all that is cited of the test is that it was asked for."""
+    stated = [c.text for c in reading.claim.clauses if not (c.supposed or _AHEAD.search(c.text))]
+    cited = [replace(p, body=part) for p in reading.cited for part in p.body.split(";")]
+    orders = [p for p in cited if cues.AWAITED.search(p.text) and not _reports(p)]
+    reported = topic(" ".join(p.text for p in cited if p not in orders))
+    ordered = topic(" ".join(p.text for p in orders)) - reported
+    for text in stated:
+        is_finding = _FINAL.search(text) and not (
+            _PENDING.search(text) or cues.AWAITED.search(text)
+        )
+        if is_finding and topic(text) & ordered:
+            # Another citation may give the result in other words.
+            kind = Doubt if len(reading.cited) > 1 and any(map(_reports, cited)) else Problem
+            yield kind(Code.STATUS, "The cited text orders this, and gives no result.")
 
 
-def _head(text: str) -> str:
-    """The order without what follows its object: "avoid alcohol [on metronidazole]"."""
-    cue = _CUES.search(text)
-    start = cue.end() if cue else 0
-    for word in _PREPOSITION.finditer(text, start, start + 200):
-        if word[0] in ("with", "by", "during") or topic(_IDLE.sub("", text[start : word.start()])):
-            return text[: word.start()].rstrip()
-    return text
-
-
-def _subject(text: str) -> str:
-    head = _head(text)
-    # In "varenicline helps you quit smoking", it is not the drug that stops.
-    if (verb := _TRANSITIVE.search(head)) and topic(_IDLE.sub("", head[verb.end() :])):
-        head = head[verb.start() :]
-    return _IDLE.sub(" ", _CUES.sub(" ", head))
-
-
-def _pole(text: str) -> bool | None:
-    """True to go ahead. "Keep avoiding" is a stop, and "do not stop" is not."""
-    if _MANNER.search(text):
-        return None
-    head = _head(text)
-    if stop := _STOPS.search(head):
-        return bool(NOT.search(head, 0, stop.start()))
-    if _GOES.search(head):
-        return not NOT.search(head.replace("no change", ""))
-    return None
-
-
-_ORDERS = Axis(_pole, _subject, lists=True)
+def _reports(passage: Passage) -> bool:
+    valued = any(amount.measure != "time" for amount in passage.quantities.amounts)
+    return valued or bool(_FINAL.search(_PENDING.sub("", passage.text)))

@@ -1,12 +1,11 @@
-"""Small words that the entailment model reads past: a sign, a salt and a hedge."""
+"""Small words that the entailment model reads past: a denial, a hedge, a side or a relative."""
 
 import re
 from collections.abc import Iterator
 
-from ehrqa.answer.rules.poles import words
-from ehrqa.answer.rules.problems import Code, Doubt, Problem
-from ehrqa.answer.rules.reading import Passage, Reading
+from ehrqa.answer.rules.reading import Code, Doubt, Passage, Problem, Reading, absent
 from ehrqa.clinical.clauses import topic
+from ehrqa.clinical.cues import words
 
 _MINUS = re.compile(r"(?:(?:^|[^\d ] |[(=:])-|\bminus |\b(?:is|was|of) negative )$")
 _SALT = words(
@@ -22,6 +21,33 @@ _HEDGED = words(
     r"|consider\w+|suggest\w*|th(?:ink|ought)\w*|seem\w*|appear\w*|look\w*|check\w*|worr\w+"
     r"|option|chance|perhaps|maybe|possibility|unclear|uncertain|sure|would"
 )
+# "Left in place", "right away" and "the right dose" name no side.
+_SIDE = re.compile(
+    r"(?<!\byou )(?<!\bhe )(?<!\bshe )(?<!patient )(?<!\ball )(?<!that's )\b(left|right)\b"
+    r"(?! (?:in|the|an?|to|at|on|against|open|alone|untreated|away|after|before|now|over|for|with"
+    r"|dose|amount|time|way|thing|place|choice|medicine|treatment|that|about|behind|it|message)\b)"
+)
+_BOTH_SIDES = words(r"bilateral(?:ly)?|both")
+_DENIAL = re.compile(r"\b(?:no|without|den(?:y|ies|ied)|negative for) ([^.;:|]{1,200})")
+_SAYS_NO = words(
+    r"no|not|never|none|nothing|neither|without|den(?:y|ies|ied)|negative|free|normal|clear"
+)
+_SAME_RELATIVE = {"mom": "mother", "mum": "mother", "dad": "father"}
+_KIN = (
+    "(?:grand)?(?:mother|father)|mom|mum|dad|sister|brother|daughter|son|wife|husband|aunt|uncle"
+    "|cousin"
+)
+_FAMILY = words(r"famil(?:y|ial)|relatives?|parents?|siblings?|child(?:ren)?|kids?|spouse|partner")
+_MY_RELATIVE = words(rf"(?:my|our) (?:{_KIN})")
+# The relative is who has it, and not who reports it or drives the patient home.
+_OF_A_RELATIVE = re.compile(
+    r"\bfamily (?:medical )?history\b|(?:^|[:>] |(?<!with )\b(?:his|her|[mp]aternal) )"
+    rf"(?:{_KIN})\b(?! (?:reports|says|states|not(?:es|iced)|asks|call|present|here|agree|help"
+    r"|will|manag|gives))"
+)
+_SIGNED = words(rf"(?:i am|i'm|this is) \S+ (?:{_KIN})")
+_FOR_ANOTHER = words(rf"he|she|his|her|him|behalf|asks|caregiver|{_KIN}")
+_HAS = words(r"^your|(?:you|patient) (?:ha(?:ve|s|d)|were|was|carry|tested)(?!.*\b(?:risk|chance))")
 _OF_THE_CHART = words(r"(?:not|no) (?:\w+ )?(?:mention|record|document)\w*|does not (?:say|state)")
 
 
@@ -61,3 +87,54 @@ def hedges(reading: Reading) -> Iterator[Problem]:
             unsure = topic(text[hedge.end() :])
             if (unsure - stated if unsure else topic(text)) & topic(reading.claim.text):
                 yield Doubt(Code.NOT_STATED, f'The cited text is less sure of this: "{text}".')
+
+
+def sides(reading: Reading) -> Iterator[Problem]:
+    said, known = (set(_SIDE.findall(one.text)) for one in (reading.claim, reading.evidence))
+    for side in said - known if not _BOTH_SIDES.search(reading.evidence.text) else ():
+        if known or side not in reading.question.text:
+            yield absent(Code.SIDE, side, Problem if known else Doubt)
+
+
+def denials(reading: Reading) -> Iterator[Problem]:
+    """The model takes the first item of "denies fever, chills" for denied, and not the rest."""
+    if _SAYS_NO.search(reading.claim.text):
+        return
+    for denial in _DENIAL.finditer(reading.evidence.text):
+        denied = [topic(item) for item in re.split(r",|\b(?:or|and)\b", denial[1])]
+        rest = topic(reading.evidence.text.replace(denial[0], ""))
+        if any(item and item <= topic(reading.claim.text) - rest for item in denied):
+            kind = (
+                Problem
+                if re.match("you ha", reading.claim.text) and not reading.cited[1:]
+                else Doubt
+            )
+            yield kind(Code.CONTRADICTED, f'The cited text denies this: "{denial[0]}".')
+
+
+def relatives(reading: Reading) -> Iterator[Problem]:
+    """The model cannot tell the patient from a relative, as both are "the patient" to it."""
+    claim = re.sub(r"(?<!your )\bson\b", "", reading.claim.text)  # It is also Spanish for "are".
+    said, known = _relatives(claim), _relatives(reading.evidence.text)
+    question, theirs = reading.question.text, [_OF_A_RELATIVE.search(p.text) for p in reading.cited]
+    by_proxy = _FOR_ANOTHER.search(question)
+    is_the_writer = known & _relatives(" ".join(_SIGNED.findall(question)))
+    if all(theirs) and not (said or is_the_writer):
+        kind = Problem if _HAS.search(reading.claim.text) and not by_proxy else Doubt
+        yield kind(Code.PERSON, "The cited text says this of a relative, not of the patient.")
+    for who in sorted(said - known - {"family"}):
+        # In a reply to a relative, "your mother" is the patient.
+        is_patient = who in _relatives(question) or (by_proxy and not _MY_RELATIVE.search(question))
+        if any(theirs) or not is_patient:
+            kind = Problem if question and "family" not in known else Doubt
+            yield kind(Code.PERSON, f"The cited text does not say this of the {who}.")
+    parts = [f"{p.heading} {part}" for p in reading.cited for part in re.split("[;,]", p.body)]
+    for who in sorted(said & known - {"family"}):  # "Sister with gout; own X-ray normal"
+        own = topic(" ".join(part for part in parts if who in _relatives(part))) - topic(who)
+        if any(theirs) and not own & topic(claim):
+            yield Doubt(Code.PERSON, f"The cited text says something else of the {who}.")
+
+
+def _relatives(text: str) -> set[str]:
+    found = {_SAME_RELATIVE.get(name, name) for name in re.findall(rf"\b({_KIN})s?\b", text)}
+    return found | {"family"} if _FAMILY.search(text) else found

@@ -1,13 +1,14 @@
-"""A claim, its cited texts and the question, each in the one form that the rules compare."""
+"""A claim and its cited texts in the one form that the rules compare, and what can be wrong."""
 
 import re
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
-from ehrqa.clinical.amounts import NUMBER, UNIT
 from ehrqa.clinical.clauses import Clause, clauses
 from ehrqa.clinical.language import glossed, is_spanish
-from ehrqa.clinical.quantities import Quantities, quantities
+from ehrqa.clinical.quantities import NUMBER, UNIT, Quantities, quantities
 from ehrqa.clinical.vocabulary import Vocabulary, spelled_out
 from ehrqa.records import one_line
 
@@ -22,6 +23,41 @@ LAB_FLAG = re.compile(r"(?<=\d) \(?[HL]\)?(?= [A-Za-zµμ]{1,5}/| \(?\d{1,9}[\d.
 SET_ASIDE = re.compile(r"\b(?:not|than|instead of|from|old|former)(?: the| your)? $")
 _FORMER = re.compile(r"\b(?:before|previous|prior|old|former|baseline|was)\b")
 _NEGATED = re.compile(r"\b(?:cannot|can't|won't)\b|n't\b|(?:(?<=\bdo)|(?<=\bdoes)|(?<=\bdid))nt\b")
+
+
+class Code(StrEnum):
+    NO_CITATION = "no_citation"
+    WRONG_CITATION = "wrong_citation"
+    CONTRADICTED = "contradicted"
+    NOT_STATED = "not_stated"
+    JUDGED = "judged_unsupported"
+    NUMBER = "number_mismatch"
+    UNIT = "unit_mismatch"
+    FREQUENCY = "frequency_mismatch"
+    DATE = "date_mismatch"
+    DRUG = "drug_mismatch"
+    DOSE = "dose_mismatch"
+    SIDE = "side_mismatch"
+    SUPERSEDED = "superseded"
+    PERSON = "person_mismatch"
+    ORDER = "order_mismatch"
+    STATUS = "status_mismatch"
+    INSTRUCTION = "instruction_not_stated"
+    PIECED = "pieced_together"
+    LANGUAGE = "other_language"
+
+
+class Problem(NamedTuple):
+    code: Code
+    explanation: str  # may quote the record, so it is never logged
+
+
+class Doubt(Problem):
+    """Enough to withhold support from a sentence, but not to reject it."""
+
+
+def absent(code: Code, written: str, kind: type[Problem] = Problem) -> Problem:
+    return kind(code, f'The cited text does not say "{written}".')
 
 
 @dataclass(frozen=True)

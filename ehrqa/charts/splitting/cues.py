@@ -1,6 +1,47 @@
-"""The vocabulary that headings are recognised by, and that shows where one has ended."""
+"""The marks and the words by which lists and headings are recognised."""
 
 import re
+from enum import Enum
+
+BULLETS = "•·●○◦▪■□‣➢►▸→✓✔☐☑☒\uf0a7\uf0b7"  # The last two are Word's, in its symbol fonts.
+BULLET = re.compile(
+    rf"[{BULLETS}]|(?!> \d)[*+–—>-]+\s|[*-](?=[A-Za-z])|#+(?=\s?[A-Za-z])|\[[ xX]?\]\s"
+    r"|o(?=\t| +[A-Z])"
+)
+NUMBER = re.compile(r"[#(]?(\d{1,2}|[a-z]|[iv]{2,4})[.)](?=\s|[A-Z][a-z])")
+LETTER = re.compile(r"\(?(?:[A-H]|[IV]{1,4})[.)](?=\s+(?!Coli|Diff|Pylori)[A-Z])")
+RULE = re.compile(r"[-=_*~─━═+|:][-=_*~─━═+|: \t]+[-=_*~─━═+|:]")
+PAGE = re.compile(r"[-\[( ]{0,4}Page:? \d{1,4}(?: ?(?:of|/) ?\d{1,4})?[-\]) ]{0,4}", re.IGNORECASE)
+FINISHED = re.compile(r"[.!?][\"')\]]?$")
+_EMPHASIS = re.compile(r"\*\*(?!\])(?<!\[\*\*)|(?<!_)__(?=[^\W_])|(?<=[^\s_])__(?!_)")
+_FRAMED = re.compile(
+    r"(?:[*=~─━═<-]{2,40}|[*=\[]|__?) ?(?P<name>[^\W_][^*=\[\]]{0,150}?) ?"
+    r"(?:[*=~─━═>-]{2,40}|[*=\]]|__?):?"
+)
+_SEEK = r"call|return(?! to (?:work|school|sport))|seek|contact|go to|come back|notify|get help"
+
+
+def split_mark(line: str) -> tuple[str, str]:
+    """A list item's kind of mark, the same for all of its list, and its text."""
+    if found := NUMBER.match(line):
+        kind = "1" if found[1].isdigit() else "a"
+    elif found := LETTER.match(line):
+        kind = "A"
+    elif found := BULLET.match(line):
+        kind = "[" if line[0] in "[☐☑☒" else line[0]
+    else:
+        return "", line
+    return kind, line[found.end() :].strip()
+
+
+def framed(line: str) -> str | None:
+    """The words of "**Labs**", "=== LABS ===" or "[Labs]"."""
+    found = _FRAMED.fullmatch(line)
+    return found["name"] if found and not line.startswith("* ") else None
+
+
+def undecorated(text: str) -> str:
+    return " ".join(_EMPHASIS.sub("", framed(text) or text).split())
 
 
 def any_of(pattern: str) -> re.Pattern[str]:
@@ -98,3 +139,49 @@ def names_section(text: str) -> bool:
     words = re.findall(r"[\w'’-]+", text[:100].split(" (")[0])
     usual = all(_SECTIONS.fullmatch(word) or _FILLERS.fullmatch(word) for word in words)
     return usual and len(text) < 100 and any(_SECTIONS.fullmatch(word) for word in words)
+
+
+class Topic(Enum):
+    """Each value finds such a heading. The first to match counts."""
+
+    FAMILY = any_of(
+        r"fam(?:ily)?(?:\W+\w+){0,2}\W+(?:history|hx)|fam?hx|fm?hx?|^family$"
+        rf"|^(?:her |his )?{KIN.pattern}"
+    )
+    WARNING = any_of(
+        rf"(?:{_SEEK}).{{0,80}}\b(?:if|for|when|with)|when (?:to|should)|reasons to|watch"
+        r"|look out|return precautions?|(?:warning|danger) signs?|red flags?|safety.net\w*|^if"
+    )
+    ALLERGY = any_of(r"allerg(?:y|ies|ic|ens?)|intolerances?|adverse (?:drug )?reactions?|adrs?")
+    STOP = any_of(
+        r"stop(?:ped)?|discontinued?|d/c(?:['’]?d)?|(?:with)?h[eo]ld|paused?|ceased?|quit|avoid"
+        r"|suspend(?:ed)?|(?:stay|keep) away|not(?! changed)|never|no longer|don['’]?ts?|inactive"
+        r"|refrain|contraindicated|restrictions?|limit|off limits|unsafe|prohibited|cancell?ed"
+    )
+    GO = any_of(
+        r"start(?:ed)?|begin|continued?|resume|restart|keep|new med\w*|^new$|changed?|unchanged"
+        r"|increased?|decreased?|ok(?:ay)?|fine|safe|allowed|cleared|permitted|you (?:may|can)"
+    )
+    QUALIFIED = any_of(
+        r"negatives?|positives?|denie[sd]|pending|ruled? out|differentials?|ddx|side effects?"
+        r"|risks?|possible|declined|refused|resolved|goals|tried|failed|ask.{0,30} about"
+        r"|(?:prior|previous|past|former|admission) med(?:s|ications?|icines?)"
+    )
+
+
+_STILL_ABOUT = {
+    Topic.FAMILY: any_of(rf"{KIN.pattern}|family|died|deceased"),
+    Topic.WARNING: any_of(r"if|911|999|emergency|urgent\w*|immediately"),
+    Topic.ALLERGY: any_of(r"allerg\w+|reactions?|rash|hives|anaphyla\w+|swelling"),
+    Topic.STOP: any_of(r"stopped|discontinued|held|caused"),
+}
+
+
+def topic_of(heading: str) -> Topic | None:
+    found = next((topic for topic in Topic if topic.value.search(heading)), None)
+    # "Allergy Clinic Note" lists no allergies.
+    return None if found is Topic.ALLERGY and DOCUMENT.search(heading) else found
+
+
+def is_about(sentence: str, topic: Topic) -> bool:
+    return topic in _STILL_ABOUT and bool(_STILL_ABOUT[topic].search(sentence))

@@ -1,4 +1,4 @@
-"""The blocks of a note with their marks and markup read."""
+"""A note's blocks as an outline: which are headings, and which belong to an item."""
 
 import re
 from dataclasses import dataclass
@@ -6,17 +6,29 @@ from enum import Enum, auto
 from itertools import pairwise
 
 from ehrqa.charts.splitting import cues
-from ehrqa.charts.splitting.grids import Row, cells
-from ehrqa.charts.splitting.layout import Block
-from ehrqa.charts.splitting.marks import FINISHED, PAGE, RULE, framed, split_mark, undecorated
+from ehrqa.charts.splitting.cues import (
+    FINISHED,
+    PAGE,
+    RULE,
+    Topic,
+    framed,
+    split_mark,
+    topic_of,
+    undecorated,
+)
+from ehrqa.charts.splitting.layout import Block, Row, cells
 
 _MARKDOWN = re.compile(r"(#{1,6}) (?!.*(?:[a-z]{3}\. |: \S|\.$))(.{1,120}?)[ #]{0,8}")
 _LABEL = re.compile(r"([^\W\d][^:.;!?]{0,60}?) ?(:(?!\d\d)| [–—-](?= ))")
+_LONGEST = 12  # words, without a colon
+_DONE = re.compile(r"(?:Home|All|Current) \w+ (?:continued|started|held|stopped)")
+_HANGING = cues.any_of(r"(?:if|for|about|have|are|includes?)$")
+_CAPITALS = re.compile(r"[A-Z][A-Z&/,()'’ -]{2,60}")
 
 
 class Style(Enum):
     MARKDOWN = auto()
-    DECORATED = auto()  # bold, framed or underlined
+    DECORATED = auto()  # bold or framed
     COLON = auto()
     CAPITALS = auto()
     PLAIN = auto()
@@ -124,3 +136,82 @@ def _entry(note: str, block: Block, sentences: list[str]) -> Entry:
             return Entry(block, plain, style=Style.DECORATED)
     mark, text = split_mark(plain[0])
     return Entry(block, [undecorated(text), *plain[1:]], mark)
+
+
+def mark_titles(entries: list[Entry]) -> None:
+    padded = [None, *entries, None]
+    for previous, entry, following in zip(padded, entries, padded[2:], strict=False):
+        if not (entry.style or entry.is_rule or entry.block.row or len(entry.sentences) > 1):
+            entry.style = _style(entry, previous, following)
+
+
+def indent_details(entries: list[Entry]) -> None:
+    """Put a line under the item that it is about, where the writer left it at the margin."""
+    resumed: list[Entry | None] = []  # for each entry, the item that ends its run of lines
+    item = None
+    for entry in reversed(entries):
+        resumed.append(item)
+        cut = entry.block.after_blank or entry.style or entry.is_rule
+        item = None if cut else entry if entry.mark else item
+    item = None
+    for entry, later in zip(entries, reversed(resumed), strict=True):
+        if entry.is_listed or entry.style or entry.is_rule or entry.block.after_blank:
+            item = entry if entry.mark and not entry.style else None
+        elif item and not entry.deeper_than(item):
+            between = later and later.mark == item.mark and not topic_of(entry.text)
+            counted = later and (later.block.number or 0) > 1
+            goes_on = counted or (between and re.match(r"[a-z]|This |It ", entry.text))
+            if entry.is_detail or goes_on:
+                entry.block = entry.block._replace(indent=item.block.indent + 2)
+            else:
+                item = None
+
+
+def _style(entry: Entry, previous: Entry | None, following: Entry | None) -> Style | None:
+    text = entry.text
+    if text.endswith(":"):
+        return Style.COLON
+    asks = text.endswith("?") and topic_of(text) in (Topic.WARNING, Topic.STOP)
+    if not following or (entry.finished and not asks) or entry.label:
+        return None
+    if len(text.split()) > _LONGEST:
+        return None
+    capitals, listed = bool(_CAPITALS.fullmatch(text)), leads_list(entry, following)
+    style = Style.CAPITALS if capitals else Style.PLAIN
+    if entry.mark:  # "2. FAMILY HISTORY", but not "2. Diet" before "3. Labs"
+        named = cues.names_section(text) or (capitals and topic_of(text))
+        return style if named and (listed or not following.mark) else None
+    if _is_order(text) or (entry.is_clause and not asks) or _DONE.fullmatch(text):
+        return None
+    if asks or cues.names_section(text) or _announces(text, listed):
+        return style
+    grouped = following.text.endswith(":") and topic_of(following.text) is Topic.QUALIFIED
+    if (
+        grouped
+        and text[:1].isupper()
+        and entry.block.after_blank
+        and not following.block.after_blank
+    ):
+        return style  # a test's name, over "POSITIVE:"
+    # "PENICILLIN" under "ALLERGIES" is an entry, and "NO FRACTURE" a finding.
+    apart = not previous or previous.is_rule or (entry.block.after_blank and not previous.style)
+    spaced = following.block.after_blank and previous and previous.text.isupper()
+    stated = re.match(r"NO |DO NOT |NKD?A", text)
+    return style if capitals and apart and (listed or not (spaced or stated)) else None
+
+
+def _is_order(text: str) -> bool:
+    """As "Continue home medications" is, which is whole without a list."""
+    if not cues.ORDER.match(text) or " " not in text or cues.APPOINTMENT.match(text):
+        return False
+    shouted = text.split()[0].isupper() and not re.search(r"(?i)\b(current|home|all)\b", text)
+    open_ended = cues.POINTS_ON.search(text) or cues.OPEN_END.search(text)
+    return not (shouted or open_ended or text.lower() == "return precautions")
+
+
+def _announces(text: str, listed: bool) -> bool:
+    """As "Medicines you can keep using" does. Over a list, "Not yet" is enough."""
+    if not topic_of(text) or cues.DOSE.search(text) or cues.KIN.match(text):
+        return False
+    unfinished = cues.POINTS_ON.search(text) or _HANGING.search(text)
+    return bool(listed or unfinished or cues.GROUP.match(text) or cues.VERDICT.fullmatch(text))

@@ -6,16 +6,19 @@ from statistics import fmean
 from typing import Any
 
 from ehrqa.errors import InputError
-from ehrqa.evaluation.scoring.checks import (
+from ehrqa.evaluation.scoring.predictions import (
+    Citation,
     Key,
+    Prediction,
     check_cases,
     check_key,
     check_predictions,
+    parse_rows,
     sentence_ids,
+    text_prediction,
 )
-from ehrqa.evaluation.scoring.predictions import Citation, Prediction, parse_rows, text_prediction
 from ehrqa.evaluation.scoring.text import ROUGES, TEXT_METRICS, Comparison, TextMetrics
-from ehrqa.inputs.key import KeyCase
+from ehrqa.inputs.archehr import KeyCase
 from ehrqa.metrics import Counts, bootstrap, bootstrap_f1, count, f1, macro, micro
 from ehrqa.records import LABELS, Case
 

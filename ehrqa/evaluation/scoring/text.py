@@ -1,5 +1,6 @@
 """The text metrics that can run here, each loaded once."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from importlib.util import find_spec
@@ -10,6 +11,7 @@ from ehrqa.errors import require
 ROUGES = ("rouge1", "rouge2", "rougeL", "rougeLsum")
 TEXT_METRICS = ("bleu", *ROUGES, "sari", "bertscore", "alignscore", "medcon")
 _INSTALL = "install the score extra: `make install` in the checkout"
+_BERT_MODEL = "distilbert-base-uncased"
 
 
 class Comparison(NamedTuple):
@@ -68,7 +70,6 @@ class TextMetrics:
         if not find_spec("bert_score"):
             self._missing["bertscore"] = _INSTALL
             return {}
-        from ehrqa.evaluation.scoring.bertscore import MODEL, BertScore
 
         _quieten_transformers()
         try:
@@ -76,7 +77,7 @@ class TextMetrics:
         except Exception as error:  # The hub's errors share no base class.
             self._missing["bertscore"] = (
                 f"its model did not load ({type(error).__name__}); fetch it where the hub can be "
-                f"reached: hf download {MODEL}"
+                f"reached: hf download {_BERT_MODEL}"
             )
             return {}
         return {
@@ -115,3 +116,20 @@ def _quieten_transformers() -> None:
 
     logging.set_verbosity_error()
     logging.disable_progress_bar()
+
+
+class BertScore:
+    def __init__(self) -> None:
+        from bert_score import BERTScorer
+
+        self._scorer = BERTScorer(_BERT_MODEL, num_layers=4, lang="en", rescale_with_baseline=True)
+        # For an empty text, bert-score calls this method, which transformers 5 dropped.
+        tokenizer = self._scorer._tokenizer
+        first, last = tokenizer.cls_token_id, tokenizer.sep_token_id
+        tokenizer.build_inputs_with_special_tokens = lambda ids: [first, *ids, last]
+
+    def __call__(self, answers: Sequence[str], references: Sequence[str]) -> list[float]:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "The given NumPy array is not writable")
+            _, _, f1 = self._scorer.score(list(answers), list(references), batch_size=8)
+        return [float(value) for value in f1]

@@ -1,29 +1,40 @@
-"""C-CDA: the narrative of its sections, and the documents embedded in it."""
+"""C-CDA: its header, the narrative of its sections, and the documents embedded in it."""
 
+import base64
 import re
+import zlib
+from collections.abc import Iterator
 from dataclasses import replace
-from xml.etree.ElementTree import Element
+from datetime import datetime
+from xml.etree.ElementTree import Element, tostring
 
 from ehrqa.inputs.documents import xml_tree
-from ehrqa.inputs.documents.ccda_entries import acts_in, is_elsewhere, is_note, target, unpack
-from ehrqa.inputs.documents.ccda_header import header
-from ehrqa.inputs.documents.css import Styles
-from ehrqa.inputs.documents.document import Document, Source, Unreadable
-from ehrqa.inputs.documents.flow import Block, Kind, Look, render
-from ehrqa.inputs.documents.html_page import Page
-from ehrqa.inputs.documents.limits import MAX_CHARS, MAX_UNPACKED_BYTES, Budget
+from ehrqa.inputs.documents.document import (
+    MAX_CHARS,
+    MAX_UNPACKED_BYTES,
+    Budget,
+    Document,
+    Source,
+    Unreadable,
+)
+from ehrqa.inputs.documents.html import Page, Styles
+from ehrqa.inputs.documents.layout import Block, Kind, Look, render
 from ehrqa.inputs.documents.xml_tree import attribute
 from ehrqa.reasons import Skip
 
 _AS_HTML = {"paragraph": "p", "list": "ul", "item": "li"}
 _STRUCK = re.compile(r"strike|line-?through|delete", re.IGNORECASE)  # Vendors coin their own codes.
+_TIME = re.compile(r"(\d{8})(?:(\d\d(?:\d\d){0,2})(?:\.\d+)?)?([+-]\d{4})?")
+_CARE = ("componentOf/encompassingEncounter", "documentationOf/serviceEvent")
+_NOTE_ACTIVITY = "templateId[@root='2.16.840.1.113883.10.20.22.4.202']"
+_WINDOW_BITS = {"DF": -15, "ZL": 15, "GZ": 31}
 
 
 def read(source: Source) -> Document:
     root = xml_tree.parse(source.data, source.charset)
     if root.tag not in ("ClinicalDocument", "section"):
         raise Unreadable(Skip.UNSUPPORTED)
-    stated = header(root)
+    stated = _header(root)
     body = _Body(source, stated)
     for text in root.iterfind("component/nonXMLBody/text"):
         body.embed(text, 0, "")
@@ -48,16 +59,16 @@ class _Body:
         # Without a heading, its text would pass for more of the section before.
         self.blocks.append(Block(Kind.HEADING, title or "Section", level))
         start = len(self.blocks)
-        acts = [act for entry in section.iterfind("entry") for act in acts_in(entry, True)]
-        void = {target(act) for act, live in acts if not live}
-        void -= {target(act) for act, live in acts if live}
+        acts = [act for entry in section.iterfind("entry") for act in _acts_in(entry, True)]
+        void = {_target(act) for act, live in acts if not live}
+        void -= {_target(act) for act, live in acts if live}
         for narrative in section.iterfind("text"):
             _to_html(narrative, void, struck=False)
-            self.blocks += Page(Styles(narrative), self._chars).blocks(narrative, Look())
+            self.blocks += Page(Styles(), self._chars).blocks(narrative, Look())
         shown = _letters(render(self.blocks[start:]))
         for act, live in acts:
-            for data in act if live and target(act) not in void else ():
-                if is_note(data, act):
+            for data in act if live and _target(act) not in void else ():
+                if _is_note(data, act):
                     self.embed(data, level, shown)
         for inner in section.iterfind("component/section"):
             self.section(inner, level + 1)
@@ -66,11 +77,11 @@ class _Body:
 
     def embed(self, data: Element, level: int, shown: str) -> None:
         try:
-            inner = self._source.read_embedded(*unpack(data, self._unpacked))
+            inner = self._source.read_embedded(*_unpack(data, self._unpacked))
         except Unreadable as error:
             if error.reason in (Skip.TOO_LARGE, Skip.SEVERAL_PATIENTS):
                 raise
-            if error.reason is not Skip.NO_TEXT or is_elsewhere(data):
+            if error.reason is not Skip.NO_TEXT or _is_elsewhere(data):
                 self.failures.append(error.reason)
             return
         if inner.patient_ids and self._patient.isdisjoint(inner.patient_ids):
@@ -103,3 +114,106 @@ def _to_html(element: Element, void: set[str], *, struck: bool) -> None:
 
 def _letters(text: str) -> str:
     return re.sub(r"[\s#|'’-]+", "", text)
+
+
+def _header(root: Element) -> Document:
+    """A document that has no text yet."""
+    if len(root.findall("recordTarget/patientRole")) > 1 or len(root.findall("recordTarget")) > 1:
+        raise Unreadable(Skip.SEVERAL_PATIENTS)
+    # The end comes first: a summary's period of care may begin at birth.
+    care = (
+        _iso(attribute(root, f"{event}/effectiveTime{bound}", "value"))
+        for event in _CARE
+        for bound in ("", "/high", "/low")
+    )
+    codes = [*root.findall("code"), *root.findall("code/translation")]
+    types = (code.get(name, "").strip() for code in codes for name in ("code", "displayName"))
+    replaced = _ids(root, "relatedDocument[@typeCode='RPLC']/parentDocument/id")
+    return Document(
+        "",
+        patient_ids=_ids(root, "recordTarget/patientRole/id"),
+        care_date=next(filter(None, care), ""),
+        filed_date=_iso(attribute(root, "effectiveTime", "value")),
+        types=tuple(dict.fromkeys(filter(None, types))),
+        confidentiality=attribute(root, "confidentialityCode", "code"),
+        set_id=next(map(_token, _ids(root, "setId")), ""),
+        version=attribute(root, "versionNumber", "value"),
+        document_id=next(map(_token, _ids(root, "id")), ""),
+        replaces=tuple(map(_token, replaced)),
+    )
+
+
+def _ids(root: Element, path: str) -> tuple[tuple[str, str], ...]:
+    # An unknown id may still name its system, and every such patient would share it.
+    known = (found for found in root.iterfind(path) if "nullFlavor" not in found.attrib)
+    pairs = ((found.get("root", "").strip(), found.get("extension", "").strip()) for found in known)
+    return tuple(pair for pair in pairs if any(pair))
+
+
+def _token(pair: tuple[str, str]) -> str:
+    return "|".join(pair).removesuffix("|")
+
+
+def _iso(value: str) -> str:
+    """Empty unless it names a real day."""
+    if not (match := _TIME.fullmatch(value)):
+        return ""
+    day, time, offset = match.groups("")
+    try:
+        moment = datetime.fromisoformat(f"{day}T{time:0<6}{offset}")
+    except ValueError:
+        return ""
+    return moment.isoformat() if time else moment.date().isoformat()
+
+
+def _acts_in(element: Element, live: bool) -> Iterator[tuple[Element, bool]]:
+    """All that is in an entry and may hold a note, and whether it still stands."""
+    live &= attribute(element, "statusCode", "code").lower() != "nullified"
+    if any(child.tag in ("text", "value") for child in element):
+        yield element, live
+    for child in element:
+        if child.tag not in ("text", "value"):
+            yield from _acts_in(child, live)
+
+
+def _target(act: Element) -> str:
+    return attribute(act, "text/reference", "value").removeprefix("#")
+
+
+def _is_note(data: Element, act: Element) -> bool:
+    """Other entries are codes for what the narrative says."""
+    encoded = "mediaType" in data.attrib or data.get("representation") == "B64"
+    noted = data.tag == "text" and act.find(_NOTE_ACTIVITY) is not None
+    held = len(data) > len(data.findall("reference")) or "".join(data.itertext()).strip()
+    if held:
+        return noted or (encoded and data.tag in ("text", "value"))
+    return noted and _is_elsewhere(data)
+
+
+def _is_elsewhere(data: Element) -> bool:
+    return attribute(data, "reference", "value")[:1] not in ("", "#")
+
+
+def _unpack(data: Element, budget: Budget) -> tuple[bytes, str]:
+    """The bytes and their content type."""
+    media_type = data.get("mediaType", "text/plain")
+    text = (data.text or "") + "".join(
+        (child.tail or "")
+        if child.tag in ("reference", "thumbnail")
+        else tostring(child, "unicode")
+        for child in data
+    )
+    if data.get("representation") != "B64":
+        return text.strip().encode(), media_type.partition(";")[0] + ";charset=utf-8"
+    try:
+        raw = base64.b64decode("".join(text.split()), validate=True)
+        if compression := data.get("compression"):
+            inflater = zlib.decompressobj(_WINDOW_BITS[compression])
+            raw = inflater.decompress(raw, budget.left + 1)
+            budget.spend(len(raw))
+            if not inflater.eof:
+                raise ValueError
+    except (ValueError, KeyError, zlib.error):
+        raise Unreadable(Skip.UNREADABLE_ATTACHMENT) from None
+    charset = data.get("charset")
+    return raw, f"{media_type};charset={charset}" if charset else media_type

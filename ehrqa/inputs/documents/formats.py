@@ -6,8 +6,19 @@ from email.message import Message
 from functools import partial
 from typing import NamedTuple
 
-from ehrqa.inputs.documents import ccda, docx, html, limits, pdf, rtf
-from ehrqa.inputs.documents.document import Document, Source, Unreadable
+from ehrqa.inputs.documents import ccda, docx, html, pdf, rtf
+from ehrqa.inputs.documents.document import (
+    MAX_BYTES,
+    MAX_CHARS,
+    MAX_EMBEDDED,
+    MAX_EMBEDDING_DEPTH,
+    Budget,
+    Document,
+    Source,
+    Unreadable,
+    check,
+    reason_for,
+)
 from ehrqa.reasons import Skip
 
 Reader = Callable[[Source], Document]
@@ -83,11 +94,11 @@ def read_document(
     data: bytes, content_type: str = "", *, ending: str = "", encoding: str = "utf-8"
 ) -> Document:
     """`ending` is a file's, as in ".pdf". `encoding` is for text whose type names no charset."""
-    embedded = limits.Budget(limits.MAX_EMBEDDED)
+    embedded = Budget(MAX_EMBEDDED)
 
     def read(depth: int, ending: str, data: bytes, content_type: str) -> Document:
-        limits.check(len(data), limits.MAX_BYTES)
-        limits.check(depth, limits.MAX_EMBEDDING_DEPTH)
+        check(len(data), MAX_BYTES)
+        check(depth, MAX_EMBEDDING_DEPTH)
         embedded.spend(bool(depth))
         label = Message()
         label["Content-Type"] = content_type
@@ -122,7 +133,7 @@ def _reader(data: bytes, media_type: str, ending: str) -> Reader:
 def _guarded(read: Callable[..., Document], *arguments: object) -> Document:
     try:
         document = read(*arguments)
-        limits.check(len(document.text), limits.MAX_CHARS)
+        check(len(document.text), MAX_CHARS)
         document.text.encode()  # Some charsets can spell what is not Unicode.
         if document.text.strip():
             return document
@@ -130,6 +141,6 @@ def _guarded(read: Callable[..., Document], *arguments: object) -> Document:
     except (ImportError, ChildProcessError):  # A broken installation is not a bad document.
         raise
     except Exception as error:
-        reason = limits.reason_for(error)
+        reason = reason_for(error)
     # Raised out here so that it has no context, which could quote the document.
     raise Unreadable(reason)

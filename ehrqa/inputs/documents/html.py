@@ -1,25 +1,179 @@
 """HTML and XHTML, as a browser would show them."""
 
 import re
-from xml.etree.ElementTree import Element
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from math import comb
+from typing import Any
+from xml.etree.ElementTree import Element, TreeBuilder
 
-from ehrqa.inputs.documents import html_tree
-from ehrqa.inputs.documents.css import Styles
-from ehrqa.inputs.documents.document import Document, Source
-from ehrqa.inputs.documents.flow import Look, render
-from ehrqa.inputs.documents.html_page import Page
-from ehrqa.inputs.documents.html_tree import BLOCKS
-from ehrqa.inputs.documents.limits import MAX_BYTES, MAX_ELEMENTS, check
+import tinycss2
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+
+from ehrqa.inputs.documents.document import (
+    MAX_BYTES,
+    MAX_CSS_CHARS,
+    MAX_CSS_STEPS,
+    MAX_ELEMENTS,
+    MAX_NESTING,
+    MAX_TAG_WORDS,
+    Budget,
+    Document,
+    Source,
+    Unreadable,
+    check,
+)
+from ehrqa.inputs.documents.layout import (
+    Block,
+    Cell,
+    Flow,
+    Kind,
+    Look,
+    Row,
+    checkbox,
+    render,
+    table,
+)
+from ehrqa.reasons import Skip
+
+_PROPERTIES = re.compile(
+    r"display|visibility|text-decoration|font-|vertical-align|white-space", re.I
+)
+_COMBINATOR = re.compile(r"[\s>+~]+")
+_SPECIFICITY = ("#", r"[.\[:]", r"(?:^|[\s>+~])[A-Za-z]")  # ids, then classes, then tags
+_HEADINGS = {f"h{level}": level for level in range(1, 7)}
+_LISTS = {"ul", "ol", "menu", "dir"}
+_BLOCKS = {
+    *("address", "article", "aside", "blockquote", "caption", "center", "dd", "details", "div"),
+    *("dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "legend"),
+    *("li", "main", "nav", "p", "pre", "section", "summary", "table", *_HEADINGS, *_LISTS),
+}
+_MARKUP = re.compile(
+    r"<!--(?:.*?-->|.*)|<!\[CDATA\[(?P<data>.*?)(?:\]\]>|\Z)"
+    r"|<(?P<end>/?)(?P<tag>[a-z][\w:-]*+)(?P<rest>[^<>]*+)>",
+    re.I | re.S,
+)
+_VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "wbr"}
+_END_BY_THEMSELVES = {*_VOID, "p", "li", "dd", "dt", "td", "th", "tr", "option", "thead", "tbody"}
+_LAST = "end-of-note"
+_UNSEEN = ("script", "style", "title", "template", "xml", "datalist")
+
+
+class Styles:
+    def __init__(self) -> None:
+        self.unsure = False  # A rule strikes text, and its selector is not understood.
+        self._chars = Budget(MAX_CSS_CHARS)
+        self._known: dict[str, dict[str, str]] = {}
+
+    def of(self, element: Element) -> dict[str, str]:
+        if (style := element.get("style", "")) not in self._known:
+            self._chars.spend(len(style))
+            found = [d for d in tinycss2.parse_blocks_contents(style) if d.type == "declaration"]
+            self._known[style] = {
+                one.lower_name.removesuffix("-line"): tinycss2.serialize(one.value).strip().lower()
+                for one in sorted(found, key=lambda one: one.important)
+            }
+        return self._known[style]
+
+    def from_sheets(self, page: LexborHTMLParser, elements: int, depth: int) -> dict[int, str]:
+        """By each node's `mem_id`, the declarations that apply to it, the weakest first."""
+        rules: list[tuple[str, str]] = []
+        for sheet in page.css("style"):
+            if _on_screen(sheet.attributes.get("media") or ""):
+                self._chars.spend(len(sheet.text()))
+                rules += _rules(sheet.text())
+        rules.sort(key=lambda rule: [len(re.findall(kind, rule[0])) for kind in _SPECIFICITY])
+        styles, steps = defaultdict[int, str](str), Budget(MAX_CSS_STEPS)
+        for selector, declarations in rules:
+            *outer, last = _COMBINATOR.split(selector)
+            try:  # The library tries every way to place a selector among an element's ancestors.
+                ways = comb(depth, min(len(outer), depth // 2))
+                steps.spend(elements + len(page.css(last)) * (ways + len(declarations)))
+                for node in page.css(selector):
+                    styles[node.mem_id] += f"{declarations};"
+            except SelectolaxError:
+                self.unsure |= "line-through" in declarations.lower() and "::" not in selector
+        return styles
+
+
+def _rules(sheet: Any) -> Iterator[tuple[str, str]]:
+    """Each selector with its declarations."""
+    for rule in tinycss2.parse_stylesheet(sheet, skip_comments=True, skip_whitespace=True):
+        if rule.type == "at-rule" and rule.lower_at_keyword in ("media", "layer", "supports"):
+            if rule.lower_at_keyword != "media" or _on_screen(tinycss2.serialize(rule.prelude)):
+                yield from _rules(rule.content or [])
+        elif rule.type == "qualified-rule":
+            text, selectors = tinycss2.serialize(rule.content), tinycss2.serialize(rule.prelude)
+            for selector in selectors.split(",") if _PROPERTIES.search(text) else ():
+                yield selector.strip(), text
+
+
+def _on_screen(media: str) -> bool:
+    return bool({"", "all", "screen"} & {query.strip() for query in media.lower().split(",")})
+
+
+def _parse(html: str, styles: Styles) -> Element:
+    """Each element's `style` also holds what the page's sheets say of it."""
+    html, elements, depth = _as_html5(html)
+    page = LexborHTMLParser(f"{html}<{_LAST}>")
+    if not (page.root and (last := page.css_first(_LAST))):  # Open markup has swallowed the rest.
+        raise Unreadable(Skip.UNREADABLE_ATTACHMENT)
+    last.decompose()
+    from_sheets, tree = styles.from_sheets(page, elements, depth), TreeBuilder()
+
+    def copy(node: LexborNode, level: int) -> None:
+        if node.is_text_node:
+            tree.data(node.text())
+        elif node.is_element_node:
+            check(level, MAX_NESTING)
+            own = {name: value or "" for name, value in node.attributes.items()}
+            own["style"] = from_sheets.get(node.mem_id, "") + own.get("style", "")
+            tree.start(tag := node.tag or "", own)
+            for child in node.iter(include_text=True):
+                copy(child, level + 1)
+            tree.end(tag)
+
+    copy(page.root, 0)
+    return tree.close()
+
+
+def _as_html5(html: str) -> tuple[str, int, int]:
+    """With its number of tags and its depth. The library has no limits, so these come first."""
+    check(html.count("<"), 2 * MAX_ELEMENTS)
+    opened, budget, depth = Counter[str](), Budget(MAX_ELEMENTS), 0
+
+    def rewritten(markup: re.Match[str]) -> str:
+        nonlocal depth
+        if not markup["tag"]:
+            return markup[0] if markup["data"] is None else markup["data"]
+        # Unlike <del>, an <s> that begins in one block goes on in the next.
+        tag, rest = re.sub("^(?:del|strike)$", "s", markup["tag"].lower()), markup["rest"]
+        check(len(rest.split(None, MAX_TAG_WORDS)), MAX_TAG_WORDS)
+        budget.spend(0 if markup["end"] else 1 + rest.count("="))
+        if re.search(r"(?:^|[\s\"'])/$", rest[-2:]) and tag not in _VOID:  # XHTML's empty element
+            return f"<{tag}{rest[:-1]}></{tag}>"
+        if tag not in _END_BY_THEMSELVES:
+            opened[tag] = max(0, opened[tag] + (-1 if markup["end"] else 1))
+            check(depth := max(depth, opened.total()), MAX_NESTING)
+            if not opened[tag]:
+                del opened[tag]
+        return f"<{markup['end']}{tag}{rest}>"
+
+    html = _MARKUP.sub(rewritten, html)
+    if opened["s"]:
+        raise Unreadable(Skip.UNREADABLE_ATTACHMENT)
+    return html, MAX_ELEMENTS - budget.left, depth + 4
+
 
 _INLINE = "a|b|big|del|em|font|i|ins|mark|s|small|span|strike|strong|sub|sup|u"
-_BREAKING = "|".join(["html", "body", "br", "tr", "td", "th", *sorted(BLOCKS)])
+_BREAKING = "|".join(["html", "body", "br", "tr", "td", "th", *sorted(_BLOCKS)])
 _TAG = re.compile(
     rf"<(/?)({_BREAKING}|{_INLINE})(?:\s+(?:hidden|[\w:-]+\s*=)[^<>]*|\s*/?)>", re.IGNORECASE
 )
 
 
 def read(source: Source) -> Document:
-    return _document(html_tree.parse(source.decoded()), Look())
+    return _document(source.decoded(), Look())
 
 
 def is_markup(text: str) -> bool:
@@ -43,18 +197,128 @@ def read_fragment(text: str) -> Document:
         text = re.sub(
             "<", lambda sign: "<" if _TAG.match(sign.string, sign.start()) else "&lt;", text
         )
-    return _document(html_tree.parse(text), Look(verbatim=typed))
+    return _document(text, Look(verbatim=typed))
 
 
-def _document(root: Element, look: Look) -> Document:
-    styles = Styles(root)
+def _document(html: str, look: Look) -> Document:
+    root = _parse(html, styles := Styles())
     blocks = Page(styles).blocks(root, look)
     text = render(blocks, has_pictures=root.find(".//img") is not None)
     framed = any(element.tag in ("iframe", "object", "embed") for element in root.iter())
-    has_strikes = any(map(_strikes, root.iter()))
+    has_strikes = any(
+        e.tag == "s" or "line-through" in e.get("style", "").lower() for e in root.iter()
+    )
     return Document(text, partial=styles.unsure or framed, has_strikes=has_strikes)
 
 
-def _strikes(element: Element) -> bool:
-    css = element.text or "" if element.tag == "style" else element.get("style", "")
-    return element.tag in ("del", "s", "strike") or "line-through" in css.lower()
+class Page:
+    def __init__(self, styles: Styles, budget: Budget | None = None) -> None:
+        self._styles = styles
+        self._flow = Flow(budget)
+        self._next = (Kind.PARAGRAPH, 0)  # what the next paragraph with any text is
+        self._lists = 0
+
+    def blocks(self, element: Element, look: Look) -> list[Block]:
+        self._inside(element, look)
+        self._end()
+        return self._flow.blocks
+
+    def _inside(self, element: Element, look: Look) -> None:
+        self._text(element.text, look)
+        for child in element:
+            self._element(child, look)
+            self._text(child.tail, look)
+
+    def _text(self, text: str | None, look: Look) -> None:
+        if text and look.verbatim:
+            self._flow.add(text.replace("\r\n", "\n"), look)
+        elif text:
+            self._flow.add(re.sub(r"\s+", " ", text), look)
+
+    def _end(self) -> None:
+        if self._flow.end(*self._next):
+            self._next = (Kind.PARAGRAPH, 0)
+
+    def _element(self, element: Element, look: Look) -> None:
+        tag, look = element.tag, self._look(element, look)
+        if tag == "br":
+            self._flow.add("\n", look._replace(raised=False))
+        elif tag == "input":
+            self._text(_field(element), look)
+        elif tag == "table":
+            self._table(element, look)
+        elif tag in _BLOCKS or tag in ("tr", "td", "th"):
+            self._end()
+            kind = Kind.HEADING if tag in (*_HEADINGS, "caption", "legend") else None
+            if kind or tag == "li":
+                self._next = (
+                    (kind, _HEADINGS.get(tag, 0)) if kind else (Kind.ITEM, self._lists or 1)
+                )
+            self._lists += tag in _LISTS
+            self._inside(element, look)
+            self._end()
+            self._lists -= tag in _LISTS
+            if kind or tag == "li":
+                self._next = (Kind.PARAGRAPH, 0)
+        else:
+            self._inside(element, look)
+
+    def _look(self, element: Element, outer: Look) -> Look:
+        tag, style = element.tag, self._styles.of(element)
+        weight = style.get("font-weight", "bold" if outer.bold or tag in ("b", "strong") else "")
+        spacing = style.get("white-space", "pre" if outer.verbatim else tag)
+        return Look(
+            bold=weight in ("bold", "bolder", "600", "700", "800", "900"),
+            raised=outer.raised or tag == "sup" or style.get("vertical-align") == "super",
+            struck=outer.struck
+            or tag in ("s", "del", *_UNSEEN)
+            or "line-through" in style.get("text-decoration", "")
+            or style.get("display", "none" if "hidden" in element.attrib else "") == "none"
+            or style.get("visibility") in ("hidden", "collapse")
+            or (tag == "option" and "selected" not in element.attrib),
+            verbatim=spacing.startswith("pre") or spacing == "textarea",
+            font=style.get("font-family", element.get("face", outer.font)).strip("\"'"),
+        )
+
+    def _table(self, element: Element, look: Look) -> None:
+        self._end()
+        rows: list[Row] = []
+        self._collect(element, look, rows, in_head=False)
+        self._end()
+        self._flow.blocks += table(rows, self._flow.budget)
+
+    def _collect(self, parent: Element, look: Look, rows: list[Row], *, in_head: bool) -> None:
+        """Whatever is outside the cells, such as a caption, goes before the table."""
+        self._text(parent.text, look)
+        for child in parent:
+            own = self._look(child, look)
+            if child.tag in ("td", "th") and rows:
+                blocks = Page(self._styles, self._flow.budget).blocks(child, own)
+                rows[-1].cells.append(
+                    Cell(blocks, _span(child, "colspan"), _span(child, "rowspan"))
+                )
+                if child.tag == "td" and blocks and not in_head:
+                    rows[-1] = rows[-1]._replace(header=False)
+            elif child.tag != "table" and child.tag != "caption" and _holds_cells(child):
+                if child.tag == "tr":
+                    rows.append(Row([], header=in_head or child.find("th") is not None))
+                self._collect(child, own, rows, in_head=in_head or child.tag == "thead")
+            else:
+                self._element(child, look)
+            self._text(child.tail, look)
+
+
+def _holds_cells(element: Element) -> bool:
+    return element.tag == "tr" or any(child.tag in ("tr", "td", "th", "tbody") for child in element)
+
+
+def _span(cell: Element, name: str) -> int:
+    digits = re.match(r"\s*([0-9]{1,9})", cell.get(name, ""))
+    return int(digits[1]) if digits else 1
+
+
+def _field(element: Element) -> str:
+    kind = element.get("type", "text").lower()
+    if kind in ("checkbox", "radio"):
+        return checkbox("checked" in element.attrib)
+    return f" {element.get('value', '')} " if kind in ("text", "number", "date") else ""

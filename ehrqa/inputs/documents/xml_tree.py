@@ -3,8 +3,7 @@
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from ehrqa.inputs.documents.document import Unreadable
-from ehrqa.inputs.documents.limits import MAX_ELEMENTS, MAX_NESTING, Budget, check
+from ehrqa.inputs.documents.document import MAX_ELEMENTS, MAX_NESTING, Budget, Unreadable, check
 from ehrqa.reasons import Skip
 
 

@@ -1,19 +1,19 @@
-"""Which of a resource's attachments give its note's text.
+"""Which of a resource's attachments give its note's text. No URL is ever fetched.
 
 Attachments of different types are forms of one document; those of one type are its parts.
 """
 
+import base64
 import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ehrqa.config import InputSettings
-from ehrqa.inputs.documents import MEDIA_TYPES, Document
-from ehrqa.inputs.fhir.attachments import media_type, read_inline
-from ehrqa.inputs.fhir.exclusions import exclusion
-from ehrqa.inputs.fhir.forms import best_form
+from ehrqa.inputs.documents import MEDIA_TYPES, Document, Unreadable, read_document
 from ehrqa.inputs.fhir.resources import Json, Resource, find, server_in, text_at
 from ehrqa.inputs.note_text import with_cell, with_document
-from ehrqa.inputs.sources import Form, Note, Owner, Pointer
+from ehrqa.inputs.sources import Form, Note, Owner, Pointer, is_listed
 from ehrqa.reasons import EXCLUDED, Skip
 
 _Part = Document | Pointer | Skip
@@ -49,19 +49,19 @@ def with_content(note: Note, resource: Resource, settings: InputSettings, is_nee
             return note.without_text(Skip.EXCLUDED_LABEL)
         if documents:
             form = {"lost_part": lost_part, "form": Form(rank=rank)}
-            read.append(with_document(note.model_copy(update=form), _joined(documents), settings))
+            read.append(with_document(note.but(**form), _joined(documents), settings))
             if read[-1].left_out in EXCLUDED:
                 return read[-1]
         elif links:
-            pointers.append(links[0].model_copy(update={"rank": rank, "lost_part": lost_part}))
+            pointers.append(links[0].but(rank=rank, lost_part=lost_part))
     if read:
         note = best_form(read)
     elif is_needed:
         note = _with_summary(note, resource, settings, next(iter(lost), None))
         note.form = Form(rank=len(forms), is_summary=True)
     if not pointers:
-        return note.model_copy(update={"form": None})
-    return note.model_copy(update={"pointers": pointers, "left_out": None})
+        return note.but(form=None)
+    return note.but(pointers=pointers, left_out=None)
 
 
 def claims_of(resource: Resource) -> list[Pointer]:
@@ -80,11 +80,11 @@ def _with_summary(
 ) -> Note:
     """For a report with no attachment that can be read."""
     if (conclusion := text_at(resource.json, "conclusion")).strip():
-        return with_cell(note.model_copy(update={"lost_part": lost}), conclusion, settings)
+        return with_cell(note.but(lost_part=lost), conclusion, settings)
     lost = lost or (Skip.CODED_RESULTS if find(resource.json, "result") else None)
     if resource.kind == "DiagnosticReport" and resource.code("text.status") != "empty":
         narrative = text_at(resource.json, "text.div")
-        note = with_cell(note.model_copy(update={"lost_part": lost}), narrative, settings)
+        note = with_cell(note.but(lost_part=lost), narrative, settings)
     return note if note.text else note.without_text(lost or note.left_out or Skip.NO_TEXT)
 
 
@@ -132,3 +132,61 @@ def _joined(parts: list[Document]) -> Document:
         patient_ids=tuple(stated for part in parts for stated in part.patient_ids),
         types=tuple(name for part in parts for name in part.types),
     )
+
+
+def media_type(attachment: Json) -> str:
+    return text_at(attachment, "contentType").partition(";")[0].strip().lower()
+
+
+def read_inline(attachment: Json) -> Document | Skip:
+    if not (data := text_at(attachment, "data")):
+        if text_at(attachment, "url"):
+            return Skip.EXTERNAL_URL
+        return Skip.NO_TEXT if "data" in attachment else Skip.UNREADABLE_ATTACHMENT
+    try:
+        raw = base64.b64decode("".join(data.split()), validate=True)
+        return read_document(raw, text_at(attachment, "contentType"))
+    except ValueError:
+        return Skip.UNREADABLE_ATTACHMENT
+    except Unreadable as fault:
+        return fault.reason
+
+
+def best_form(forms: Sequence[Note]) -> Note:
+    """The first, unless it has words that a later one strikes: plain text cannot show a strike."""
+    first, *twins = forms
+    striking = (t for t in twins if t.has_strikes and _words(first) - _words(t))
+    return first if first.has_strikes else next(striking, first)
+
+
+def _words(note: Note) -> Counter[str]:
+    return Counter(re.findall(r"\w+", note.text))
+
+
+def exclusion(resource: Resource, settings: InputSettings) -> Skip | None:
+    if settings.exclude_security_labels:
+        labels = _concept_names(resource.json, "securityLabel")
+        for json in (resource.json, *resource.bundles):
+            labels += _coding_names(find(json, "meta.security"))
+        if is_listed(labels, settings.exclude_security_labels):
+            return Skip.EXCLUDED_LABEL
+    if settings.exclude_types:
+        types = _concept_names(resource.json, "type", "code", "category")
+        if is_listed(types, settings.exclude_types):
+            return Skip.EXCLUDED_TYPE
+    return None
+
+
+def _concept_names(json: Json, *elements: str) -> list[str]:
+    concepts = [concept for element in elements for concept in find(json, element)]
+    codings = [coding for concept in concepts for coding in find(concept, "coding")]
+    # A bare Coding in place of a CodeableConcept must not slip past an exclusion.
+    return [text_at(concept, "text") for concept in concepts] + _coding_names(codings + concepts)
+
+
+def _coding_names(codings: list[Json]) -> list[str]:
+    names = []
+    for coding in codings:
+        code = text_at(coding, "code")
+        names += [code, text_at(coding, "display"), f"{text_at(coding, 'system')}|{code}"]
+    return names

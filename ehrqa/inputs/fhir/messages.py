@@ -1,15 +1,23 @@
-"""Communication resources from patients and their relatives as questions."""
+"""Communications as questions, and the Patients and RelatedPersons who send them."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import time
 
 from ehrqa.config import InputSettings
-from ehrqa.inputs.cells import BadValue
-from ehrqa.inputs.fhir.attachments import media_type, read_inline
-from ehrqa.inputs.fhir.bundles import read_resources
-from ehrqa.inputs.fhir.people import read_author, read_person
-from ehrqa.inputs.fhir.resources import MALFORMED, Resource, find, text_at
+from ehrqa.hashing import digest
+from ehrqa.inputs.cells import BadValue, as_text
+from ehrqa.inputs.fhir.content import media_type, read_inline
+from ehrqa.inputs.fhir.resources import (
+    MALFORMED,
+    Json,
+    Resource,
+    find,
+    read_resources,
+    server_in,
+    text_at,
+    tokens,
+)
 from ehrqa.inputs.sources import Person, Question, Skipped, unreadable
 from ehrqa.reasons import Reason, Skip
 from ehrqa.storage import Location
@@ -78,7 +86,7 @@ def _fill(question: Question, resource: Resource, settings: InputSettings) -> li
         raise BadValue("a relative's message needs a subject, which says whose chart may be read")
     question.patient_id = (is_patient and sender) or subject
     question.server = resource.server_of(about or author)
-    question.author = read_author(resource, subject) if subject and not sender else None
+    question.author = _read_author(resource, subject) if subject and not sender else None
     question.by_proxy = not is_patient
     question.sender = None if is_patient else f"RelatedPerson/{sender or ''}"
     return lost
@@ -93,3 +101,57 @@ def _payload_text(payload: object) -> str | Skip:
     if find(payload, "contentReference"):
         return Skip.REFERENCED_CONTENT
     return text_at(payload, "contentString")
+
+
+def read_person(resource: Resource) -> list[Person]:
+    if resource.kind == "RelatedPerson":
+        patient_id, sender = resource.party("patient")[1], f"RelatedPerson/{resource.id}"
+        return (
+            [Person(patient_id=patient_id, sender=sender, version=resource.version)]
+            if patient_id
+            else []
+        )
+    if resource.kind != "Patient":
+        return []
+    birth = text_at(resource.json, "birthDate")
+    person = Person(
+        patient_id=resource.id,
+        version=resource.version,
+        server=server_in(resource.full_url),
+        left_out=Skip.DELETED if resource.is_deleted else None,
+        identifiers=_identifiers(resource.json, "identifier"),
+        names=[digest(words) for name in find(resource.json, "name") if (words := _words(name))],
+        birth=birth and digest(birth),
+    )
+    return [person]
+
+
+def _read_author(message: Resource, subject_id: str) -> Person | None:
+    """A sender without an id, unless the message itself shows that to be its subject."""
+    if sender := message.contained.get(text_at(message.json, "sender.reference")):
+        if sender.kind == "Patient":
+            return read_person(sender)[0]
+        stated = find(sender.json, "patient")
+        if not stated or stated == find(message.json, "subject"):
+            return None
+        return Person(patient_id=sender.party("patient")[1] or "", sender=sender.kind)
+    own = set(tokens(message.json, "sender.identifier"))
+    url = text_at(message.json, "sender.reference")
+    if message.party("sender")[0] != "Patient" or not (own or url):
+        return None
+    if own & {f"|{subject_id}", *tokens(message.json, "subject.identifier")}:
+        return None
+    return Person(patient_id="", identifiers=_identifiers(message.json, "sender.identifier"))
+
+
+def _identifiers(json: Json, path: str) -> dict[str, list[str]]:
+    identifiers: dict[str, list[str]] = {}
+    for identifier in find(json, path):
+        if value := text_at(identifier, "value"):
+            identifiers.setdefault(text_at(identifier, "system"), []).append(digest(value))
+    return identifiers
+
+
+def _words(name: object) -> list[str]:
+    parts = [*find(name, "given")[:1], *find(name, "family")] or find(name, "text")
+    return sorted(" ".join(map(as_text, parts)).replace(",", " ").casefold().split())

@@ -5,15 +5,13 @@ from typing import NamedTuple, TypeVar
 
 from ehrqa.config import InputSettings
 from ehrqa.hashing import digest
-from ehrqa.inputs.fhir.attachments import read_inline
-from ehrqa.inputs.fhir.bundles import read_resources
-from ehrqa.inputs.fhir.content import claims_of, owner_of, with_content
-from ehrqa.inputs.fhir.exclusions import exclusion
-from ehrqa.inputs.fhir.people import read_person
+from ehrqa.inputs.fhir.content import claims_of, exclusion, owner_of, read_inline, with_content
+from ehrqa.inputs.fhir.messages import read_person
 from ehrqa.inputs.fhir.resources import (
     MALFORMED,
     Resource,
     find,
+    read_resources,
     server_in,
     text_at,
     tokens,

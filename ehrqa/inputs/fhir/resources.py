@@ -1,6 +1,7 @@
-"""FHIR R4 resources, and the references between them."""
+"""FHIR R4 resources from NDJSON, Bundles and single files, and the references between them."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, time
@@ -9,13 +10,14 @@ from typing import Any
 from urllib.parse import unquote
 
 from ehrqa.config import InputSettings
+from ehrqa.errors import InputError
 from ehrqa.hashing import digest
-from ehrqa.inputs.cells import BadColumn, BadValue, as_id, as_text
-from ehrqa.inputs.dates import as_moment
+from ehrqa.inputs.cells import BadColumn, BadValue, as_id, as_moment, as_text
 from ehrqa.inputs.sources import Version
+from ehrqa.inputs.text_files import read_json_records
+from ehrqa.storage import Location
 
 Json = dict[str, Any]
-
 MALFORMED = (BadValue, BadColumn)
 _IN_UTC = InputSettings()
 _LONGEST_URL = 4096
@@ -24,6 +26,8 @@ _TYPE = re.compile(r"[A-Z][a-z][A-Za-z]*")
 _LITERAL = re.compile(r"(?:^|/)([A-Z][A-Za-z]+)/([^/?#]+)(?:/_history/[^/]+)?$")
 _ABSOLUTE = re.compile(r"(?:[a-z]+:)?//(.*?)/[A-Z][A-Za-z]+/[^/]+(?:/_history/[^/]+)?")
 _YEAR_OR_MONTH = re.compile(r"\d{4}(-\d\d)?")
+_READ_TYPES = ("DocumentReference", "DiagnosticReport", "Binary", "Communication", "Patient")
+_SEARCHED_TYPE = re.compile(r"(?:.*/)?([A-Z][a-z][A-Za-z]+)")
 
 
 def find(value: object, path: str) -> list[Any]:
@@ -72,7 +76,7 @@ class Resource:
     @property
     def id(self) -> str:
         """Its own, or one that is the same on every reading and that no server could have given."""
-        if own := as_id(self.json.get("id")) or literal(self.full_url)[1]:
+        if own := as_id(self.json.get("id")) or _literal(self.full_url)[1]:
             return own
         if self.kind == "Patient" and self.full_url.startswith(_UUID_PREFIX):
             return as_id(self.full_url.removeprefix(_UUID_PREFIX)) or ""
@@ -109,7 +113,7 @@ class Resource:
             return self.contained[url].kind, None
         if url.startswith(_UUID_PREFIX):
             return "", as_id(url.removeprefix(_UUID_PREFIX))
-        return literal(url)
+        return _literal(url)
 
     def party(self, element: str) -> tuple[str, str | None]:
         url, stated = (text_at(self.json, f"{element}.{name}") for name in ("reference", "type"))
@@ -151,6 +155,90 @@ def server_name(base: str) -> str:
     return base.rpartition("//")[2].strip("/").lower()
 
 
-def literal(url: str) -> tuple[str, str | None]:
+def _literal(url: str) -> tuple[str, str | None]:
     match = None if "?" in url else _LITERAL.search(url)
     return (match[1], as_id(match[2])) if match else ("", None)
+
+
+def read_resources(file: Location) -> Iterator[tuple[int, Resource | None]]:
+    """Each resource with its line, out of any Bundles. A corrupt one is None."""
+    for line, record in read_json_records(file, "utf-8"):
+        for resource in _unbundle(Resource(record or {})):
+            yield line, resource
+
+
+def _unbundle(resource: Resource) -> Iterator[Resource | None]:
+    if resource.kind != "Bundle":
+        yield resource if resource.kind else None
+        return
+    neighbours: dict[str, Resource] = {}
+    bundles = (*resource.bundles, resource.json)
+    members = []
+    for entry in find(resource.json, "entry"):
+        body = entry.get("resource") if isinstance(entry, dict) else entry
+        if isinstance(entry, dict) and (deletion := _deletion(entry, resource.json)):
+            members.append(deletion)
+        elif isinstance(entry, dict) and isinstance(body, dict):
+            members.append(Resource(body, str(entry.get("fullUrl") or ""), neighbours, bundles))
+        elif body is not None:
+            members.append(Resource({}))
+    for member in members:
+        for address in _addresses(member):
+            first = neighbours.setdefault(address, member)
+            if _name(first) != _name(member):
+                # Two resources claim one address, so a reference to it names neither.
+                neighbours[address] = Resource({"resourceType": "Ambiguous"})
+    for member in members:
+        yield from _unbundle(member)
+
+
+def _name(resource: Resource) -> tuple[str, object]:
+    return resource.kind, resource.json.get("id") or resource.full_url or id(resource)
+
+
+def _addresses(resource: Resource) -> list[str]:
+    """Its fullUrl, and for a Patient the searches by identifier that find it."""
+    found: list[str] = []
+    with suppress(*MALFORMED):
+        found = tokens(resource.json, "identifier") if resource.kind == "Patient" else []
+    searches = [name for token in found for name in (token, token.partition("|")[2])]
+    return [*filter(None, [resource.full_url]), *(f"Patient?identifier={s}" for s in searches)]
+
+
+def _deletion(entry: Json, bundle: Json) -> Resource | None:
+    """As a bulk export's `deleted` files and a history Bundle list them."""
+    try:
+        if text_at(entry, "request.method").strip().upper() != "DELETE":
+            return None
+    except MALFORMED:
+        return None
+    with suppress(*MALFORMED):
+        kind, deleted_id = _deleted(entry)
+        if kind and kind not in _READ_TYPES:
+            return Resource({"resourceType": "Unrelated"})
+        if deleted_id:
+            meta = {
+                "versionId": text_at(entry, "response.etag").strip('W/"'),
+                "lastUpdated": text_at(entry, "response.lastModified")
+                or text_at(bundle, "meta.lastUpdated"),
+            }
+            return Resource({"resourceType": kind, "id": deleted_id, "meta": meta}, is_deleted=True)
+    raise InputError(
+        "a Bundle deletes by a search, or by an address without a type, which cannot be applied; "
+        "name each as TYPE/ID"
+    )
+
+
+def _deleted(entry: Json) -> tuple[str, str | None]:
+    """The type and id, as far as the entry tells them."""
+    path, is_search, _ = text_at(entry, "request.url").strip().partition("?")
+    path = path.rstrip("/")
+    if (last := path.rpartition("/")[2]) in _READ_TYPES:
+        return last, None
+    if (named := _literal(path))[1]:
+        return named
+    if is_search and (searched := _SEARCHED_TYPE.fullmatch(path)):
+        return searched[1], None
+    if kind := text_at(entry, "resource.resourceType"):
+        return kind, text_at(entry, "resource.id")
+    return _literal(text_at(entry, "fullUrl"))

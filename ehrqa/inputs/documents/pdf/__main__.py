@@ -4,7 +4,7 @@ import json
 import resource
 import sys
 
-from ehrqa.inputs.documents import limits
+from ehrqa.inputs.documents.document import MAX_PDF_CPU_SECONDS, MAX_PDF_MEMORY_BYTES, reason_for
 from ehrqa.inputs.documents.pdf.text import read_pdf
 
 
@@ -18,12 +18,12 @@ def _reply() -> dict[str, object]:
     try:
         document = read_pdf(sys.stdin.buffer.read())
     except Exception as error:
-        return {"reason": limits.reason_for(error)}
+        return {"reason": reason_for(error)}
     return {"text": document.text, "partial": document.partial}
 
 
 if __name__ == "__main__":
     _limit(resource.RLIMIT_CORE, 0)  # A core file would hold the document.
-    _limit(resource.RLIMIT_CPU, limits.MAX_PDF_CPU_SECONDS)
-    _limit(resource.RLIMIT_AS, limits.MAX_PDF_MEMORY_BYTES)
+    _limit(resource.RLIMIT_CPU, MAX_PDF_CPU_SECONDS)
+    _limit(resource.RLIMIT_AS, MAX_PDF_MEMORY_BYTES)
     print(json.dumps(_reply()))

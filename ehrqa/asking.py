@@ -1,0 +1,134 @@
+"""One message at a time, through the batch's own stages, with neither Ray nor files."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from datetime import date
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from ehrqa.charts.identity import patient_key
+from ehrqa.charts.join import Group, join_in_memory
+from ehrqa.config import InputSettings, Settings
+from ehrqa.engines.loading import embedder, load_engine, pin_models, place_together
+from ehrqa.errors import InputError
+from ehrqa.inputs.formats import NoteFiles, find_notes
+from ehrqa.inputs.note_text import refuse_exclusions
+from ehrqa.inputs.sources import Found, Needs, Note, Question, Skipped
+from ehrqa.inputs.tables.readers import OnePatient, note_columns, read_note, read_question
+from ehrqa.inputs.tables.rows import Row, object_rows
+from ehrqa.outputs.rows import answer_row
+from ehrqa.records import Case
+from ehrqa.runs.materials import load_materials
+from ehrqa.stages import quote_stage, select_stage, vote_stage, write_stage
+from ehrqa.storage import Location
+
+_GIVEN = Location("", "the notes")
+_WHOEVER = "\0"  # No real id holds it.
+
+
+def read_message(
+    message: object, case_id: object, asked_at: object, patient_id: object, settings: Settings
+) -> Question:
+    values = {"narrative": message, "asked_at": _plain(asked_at), "patient_id": patient_id}
+    values["case_id"] = "ask" if case_id is None else _plain(case_id)
+    question = read_question(Row(Location("", "the message"), 1, values, ()), settings.input)
+    if question.problem:
+        raise InputError(question.problem.partition(": ")[2])
+    return question
+
+
+def notes_in_rows(rows: Iterable[Mapping[str, Any]], settings: Settings) -> Group:
+    """They never name files: these rows may come from anyone."""
+    given = list(rows) if isinstance(rows, Iterable) else [rows]
+    if not all(isinstance(row, Mapping) for row in given):
+        raise InputError('give notes as a list of rows, such as [{"note_id": "1", "text": "..."}]')
+    refuse_exclusions(_GIVEN, settings.input, "exclude_security_labels")
+    own = _one_patient(settings, path="")
+    plain = ({str(name): _plain(value) for name, value in row.items()} for row in given)
+    read = list(object_rows(_GIVEN, enumerate(plain, 1), note_columns(own)))
+    return lambda needs: (read_note(row, own, needs) for row in read)
+
+
+def notes_in_files(path: str, settings: Settings) -> Group:
+    own = _one_patient(settings)
+    return NoteFiles(find_notes(path, own), own)
+
+
+def case_of(question: Question, notes: Group, settings: Settings) -> Case:
+    if not question.patient_id:
+        question.patient_id = _only_patient(notes)
+    if question.patient_id == _WHOEVER:
+        notes = _owned(notes)
+    [case], _ = join_in_memory(
+        [question],
+        [],
+        notes,
+        settings,
+        embedder(settings.encoder, gpu=settings.classifier.offers_gpu),
+    )
+    return case.but(patient_id=None) if case.patient_id == _WHOEVER else case
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's and pandas' values as Python's. NaT is not equal to itself."""
+    value = value.item() if isinstance(value, np.generic) else value
+    return None if isinstance(value, date) and value != value else value
+
+
+def _one_patient(settings: Settings, **mapping: str) -> InputSettings:
+    columns = settings.input.note_columns | mapping
+    if columns.get("patient_id") == "":  # In a batch a note_id then picks the note. Here none does.
+        del columns["patient_id"]
+    return OnePatient.model_validate(settings.input.model_dump() | {"note_columns": columns})
+
+
+def _only_patient(notes: Group) -> str:
+    found = notes(lambda note: isinstance(note, Note) and not (note.patient_id or note.version))
+    found = list(found)
+    if any(isinstance(one, Skipped) and one.reason.is_gap for one in found):
+        raise InputError("a note cannot be read as far as its ids, so it is unclear whose it is")
+    live = [
+        note for note in found if isinstance(note, Note) and (note.patient_id or not note.left_out)
+    ]
+    owners = {patient_key(n.patient_id): n.patient_id for n in live if n.patient_id}
+    stated = {frozenset(note.stated_patient) for note in live if note.stated_patient}
+    if len(owners) > 1 or any(
+        first.isdisjoint(second) for first, second in combinations(stated, 2)
+    ):
+        raise InputError(
+            "the notes are of several patients; give one patient's, or name one with --patient"
+        )
+    if owners and any(not note.patient_id for note in live):
+        raise InputError("only some of the notes name their patient; name it on each, or on none")
+    if not owners and any(note.version for note in live):
+        raise InputError("the FHIR notes do not say whose they are; give each a Patient as subject")
+    return next(iter(owners.values()), _WHOEVER)
+
+
+def _owned(notes: Group) -> Group:
+    def read(needs: Needs) -> Iterator[Found]:
+        for found in notes(lambda _: True):
+            yield (found.but(patient_id=_WHOEVER) if isinstance(found, Note) else found)
+
+    return read
+
+
+class LoadedStages:
+    def __init__(self, settings: Settings, warn: Callable[[str], None] = warnings.warn) -> None:
+        materials = load_materials(settings, warn)
+        settings = materials.settings = pin_models(place_together(settings), {})[0]
+        self.settings = settings
+        writer = load_engine(settings.writer) if settings.has_writer else None
+        self._stages = [
+            vote_stage(materials, writer if settings.one_model else None),
+            select_stage(materials),
+            write_stage(materials, writer) if writer else quote_stage(materials),
+        ]
+
+    def answer(self, case: Case) -> dict[str, Any]:
+        cases = [case]
+        for stage in self._stages:
+            cases = stage(cases)
+        return answer_row(cases[0], None)

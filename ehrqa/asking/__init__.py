@@ -1,1 +1,0 @@
-"""One message at a time, through the batch's own stages, with neither Ray nor files."""

@@ -1,0 +1,167 @@
+"""From a question and the notes that it sees to a case of numbered sentences."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cache, cached_property
+from itertools import groupby
+from operator import attrgetter
+
+from ehrqa.charts.asks import asks_of
+from ehrqa.charts.chart import View, day_of
+from ehrqa.charts.currency import mark_outdated
+from ehrqa.charts.search import ChartIndex, MeaningIndex
+from ehrqa.charts.splitting.repairs import unescaped
+from ehrqa.charts.splitting.sentences import Span, split_note
+from ehrqa.config import Settings
+from ehrqa.engines.protocol import Embed
+from ehrqa.inputs.limits import screen
+from ehrqa.inputs.note_text import with_cell
+from ehrqa.inputs.sources import Note, Question
+from ehrqa.reasons import Reason
+from ehrqa.records import Case, Caveat, Sentence, UnreadNote
+
+_FROM_THE_QUESTION = {"case_id", "question", "narrative", "patient_id", "failure", "sender"}
+_CHARACTERS = 400  # on each side
+
+
+_FROM_THE_QUESTION |= {"message_id"}
+
+
+class CaseBuilder:
+    def __init__(self, settings: Settings, embed: Embed | None = None) -> None:
+        """Without `embed`, a large chart is searched by its words, whatever the settings."""
+        self._settings, self._embed = settings, embed
+        self._split_note = cache(split_note)
+        self._last: SplitChart | None = None
+
+    def build(self, record: Question | Case, view: View | None = None) -> Case:
+        """Without a view, a question has only the text that it brings."""
+        only_question = self._settings.question.only
+        if isinstance(record, Case):
+            case = record
+        else:
+            case = Case(**record.model_dump(include=_FROM_THE_QUESTION))
+            case.asked_at = record.asked_at.isoformat() if record.asked_at else None
+            case.warnings = [Caveat.PROXY] if record.by_proxy else []
+            if not case.failure and not only_question:
+                self._add_sentences(case, record, view or self._own_note(record))
+        if only_question:
+            case.sentences = []
+        return screen(case, needs_sentences=not only_question)
+
+    def _own_note(self, question: Question) -> View:
+        note = Note(note_id=question.note_id or question.case_id)
+        note = with_cell(note, question.note or "", self._settings.input)
+        reason = note.left_out or note.lost_part
+        if not question.note and (question.note_id or question.patient_id):
+            return View(failure=Reason.NOTE_NOT_FOUND if question.note_id else Reason.NO_NOTES)
+        return View([note] if note.text else [], [(note, reason)] if reason else [])
+
+    def _add_sentences(self, case: Case, question: Question, view: View) -> None:
+        if question.sentences:
+            case.sentences = [
+                Sentence(id=str(number), text=text.strip(), note_id=question.note_id)
+                for number, text in enumerate(question.sentences, 1)
+            ]
+            return
+        case.failure = view.failure
+        gaps = {(day_of(n) or "", n.note_id, why) for n, why in view.left_out if why.is_gap}
+        case.unread_notes = [
+            UnreadNote(note_id=note_id, date=day or None, reason=why)
+            for day, note_id, why in sorted(gaps)
+        ]
+        case.warnings += [Caveat.UNREAD_NOTES] if gaps else []
+        if view.notes and not view.failure:
+            case.patient_id = case.patient_id or view.notes[0].patient_id
+            # A patient's questions come together, and those that see the same notes share the work.
+            if not self._last or view.notes != self._last.notes:
+                self._last = SplitChart(view.notes, self._split_note, self._settings, self._embed)
+            case.sentences = self._last.sentences_for(case)
+
+
+class SplitChart:
+    def __init__(
+        self,
+        notes: Sequence[Note],
+        split: Callable[[str], list[Span]],
+        settings: Settings,
+        embed: Embed | None,
+    ) -> None:
+        self.notes, self._settings, self._embed = notes, settings, embed
+        self._sentences: list[Sentence] = []
+        for note in notes:
+            self._add(note, split(note.text))
+        if not settings.chart.as_published:
+            mark_outdated(self._sentences)
+
+    def sentences_for(self, case: Case) -> list[Sentence]:
+        kept, budget = self._sentences, self._settings.input.sentence_budget
+        if len(kept) > budget:
+            if isinstance(index := self._index, MeaningIndex):
+                places = index.best(asks_of(case), budget)
+            else:
+                places = index.best(f"{case.question} {case.narrative}", budget)
+            kept = [kept[place] for place in places]
+        # A sentence that a later one overrules is never left without it.
+        ids = {id_ for s in kept for id_ in (s.id, s.outdated_by, s.disputed_by)}
+        return with_surroundings(self._sentences, ids)
+
+    @cached_property
+    def _index(self) -> ChartIndex | MeaningIndex:
+        if self._embed and not self._settings.chart.as_published:
+            return MeaningIndex(self._sentences, self._embed)
+        return ChartIndex(self._sentences)
+
+    def _add(self, note: Note, spans: list[Span]) -> None:
+        first_paragraph = self._sentences[-1].paragraph + 1 if self._sentences else 0
+        date = day_of(note)
+        self._sentences += [
+            Sentence(
+                id=str(number),
+                text=(text := note.text[span.start : span.end]),
+                paragraph=first_paragraph + span.paragraph,
+                note_id=note.note_id,
+                section=span.section,
+                date=date,
+                start=span.start,
+                end=span.end,
+                heading=span.heading,
+                is_heading=span.is_heading,
+                unescaped=plain if (plain := unescaped(text)) != text else None,
+            )
+            for number, span in enumerate(spans, len(self._sentences) + 1)
+        ]
+
+
+def with_surroundings(chart: Sequence[Sentence], kept: Collection[str | None]) -> list[Sentence]:
+    """Copies of the kept sentences. A gap that is short enough is given whole, and only once."""
+    found: list[Sentence] = []
+    for _, note in groupby(chart, attrgetter("note_id")):
+        last: Sentence | None = None
+        gap: list[Sentence] = []
+        for sentence in note:
+            if sentence.id not in kept:
+                gap.append(sentence)
+                continue
+            copy = sentence.model_copy()
+            if gap:
+                _bridge(last, _text(gap), copy)
+            found.append(last := copy)
+            gap = []
+        if last and gap:
+            _bridge(last, _text(gap), None)
+    return found
+
+
+def _bridge(first: Sentence | None, text: str, second: Sentence | None) -> None:
+    if first and second and len(text) <= 2 * _CHARACTERS:
+        first.after = text
+        return
+    is_whole = len(text) <= _CHARACTERS
+    if first:
+        first.after = text if is_whole else f"{text[:_CHARACTERS].rsplit(None, 1)[0]} …"
+    if second:
+        second.before = text if is_whole else f"… {text[-_CHARACTERS:].split(None, 1)[-1]}"
+
+
+def _text(sentences: Iterable[Sentence]) -> str:
+    return "\n".join(sentence.line for sentence in sentences)

@@ -1,0 +1,311 @@
+"""From a run and its labels to a fitted profile, with an estimate of how that will do."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Self
+
+import tomli_w
+
+from ehrqa.config import SelectSettings, Settings
+from ehrqa.errors import InputError
+from ehrqa.evaluation.fitting import EVERYTHING, Fit, Rows, fit_charts, fit_rules
+from ehrqa.evidence.selection import select
+from ehrqa.hashing import digest
+from ehrqa.inputs.archehr import KeyCase, KeySentence, LabelledCase, label_cases, read_key
+from ehrqa.metrics import Counts, bootstrap, bootstrap_f1, count, f1, micro
+from ehrqa.migration import FORMAT_VERSION
+from ehrqa.outputs.reviews import Review, Reviews, merge
+from ehrqa.records import Case, Label, one_line
+from ehrqa.runs.folder import RunFolder
+
+MIN_GROUPS = 5
+_FOLDS = 10
+_LEAST_LEAD = 3.0  # F1 points. A fitted cut gains a little by luck, and it drops evidence.
+_ADVISED_CASES = 20
+_BUDGET = "sentence_budget"  # Unlike the rest of [input], it is no property of one export.
+_GREETING_WORDS = 10  # An edit that adds more may draw on sentences that the draft did not cite.
+_IMPLIED = "cases labelled only by an approval, which favours the run's own choice and the estimate"
+_CONFLICT = "cases left out because the reviewers disagree"
+_SILENT = "cases left out because a rejection or a rewrite does not say which sentences were needed"
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Strict micro scores, in points, on cases that were held out of the fit."""
+
+    precision: float
+    recall: float
+    f1: float
+    f1_interval: tuple[float, float]
+
+    @classmethod
+    def of(cls, counts: Sequence[Counts]) -> Self:
+        return cls(*micro(counts), bootstrap_f1(counts))
+
+
+class Outcome(StrEnum):
+    """What becomes of a case, against its labels."""
+
+    RIGHT = "right"  # Its evidence holds an essential sentence.
+    WRONG = "wrong"
+    WITHHELD_RIGHTLY = "withheld_rightly"  # The key has no essential sentence for it.
+    WITHHELD_WRONGLY = "withheld_wrongly"
+
+    @classmethod
+    def of(cls, counts: Counts) -> "Outcome":
+        if counts.predicted:
+            return cls.RIGHT if counts.hits else cls.WRONG
+        return cls.WITHHELD_WRONGLY if counts.gold else cls.WITHHELD_RIGHTLY
+
+
+@dataclass(frozen=True)
+class Calibration:
+    chosen: str  # a key of candidates
+    select: SelectSettings
+    expected: Estimate  # of the whole procedure, with the choice made anew in each fold
+    candidates: dict[str, Estimate]
+    gain_interval: tuple[float, float]  # of expected F1 over citing everything
+    cases: int
+    groups: int
+    drafts: dict[Outcome, int]
+
+    @property
+    def baseline(self) -> Estimate:
+        return self.candidates["everything"]
+
+    @property
+    def beats_baseline(self) -> bool:
+        return self.gain_interval[0] > 0 and self.chosen != "everything"
+
+
+def calibrate(
+    cases: Sequence[LabelledCase], settings: Settings, target_recall: float | None = None
+) -> Calibration:
+    """Fit selection to cases that hold the scores of the classifier in `settings`."""
+    if target_recall is not None and not 0 < target_recall <= 1:
+        raise InputError("the target recall is a share above 0 and up to 1, such as 0.9")
+    groups = group_cases(cases)
+    if len(groups) < MIN_GROUPS:
+        raise InputError(
+            f"too few cases: calibration needs at least {MIN_GROUPS} labelled cases that share no "
+            f"patient or note, and found {len(groups)}; label more, ideally 20"
+        )
+    if not any(_gold(item) for item in cases):
+        raise InputError("the key marks no sentence of these cases essential; label some that are")
+    fit = _fitter(groups, settings, target_recall)
+
+    by_rule: dict[str, list[Counts]] = defaultdict(list)
+    by_choice: list[Counts] = []
+    drafts: Counter[Outcome] = Counter()
+    for fold in range(min(_FOLDS, len(groups))):
+        fits = fit(fold)
+        for group in groups[fold::_FOLDS]:
+            counts = {name: _count_selected(group, one.select) for name, one in fits.items()}
+            for name, own in counts.items():
+                by_rule[name].append(Counts(*map(sum, zip(*own, strict=True))))
+            by_choice.append(by_rule[_choose(fits)][-1])
+            drafts.update(map(Outcome.of, counts[_choose(fits)]))
+
+    fits = fit(None)
+    chosen = _choose(fits)
+    best = fits[chosen].select
+    digests = sorted({item.case.content_digest for item in cases})
+    fitted = best.fitted.but(classifier=settings.classifier.model, cases=digests)
+    return Calibration(
+        chosen=chosen,
+        select=best.but(fitted=fitted),
+        expected=Estimate.of(by_choice),
+        candidates={name: Estimate.of(counts) for name, counts in by_rule.items()},
+        gain_interval=gain_interval(by_choice, by_rule["everything"]),
+        cases=len(cases),
+        groups=len(groups),
+        drafts={outcome: drafts[outcome] for outcome in Outcome},
+    )
+
+
+def _fitter(
+    groups: Sequence[Sequence[LabelledCase]], settings: Settings, target_recall: float | None
+) -> Callable[[int | None], dict[str, Fit]]:
+    """Fits every rule that applies, without the given fold."""
+    ranked = [item.case.is_ranked for group in groups for item in group]
+    if sum(ranked) <= len(ranked) / 2:
+        rows = Rows.of(groups)
+
+        def fit_excerpts(fold: int | None) -> dict[str, Fit]:
+            fits = fit_rules(rows.where(rows.group % _FOLDS != fold), settings, target_recall)
+            return {name: Fit(with_ranker(one.select), one.f1) for name, one in fits.items()}
+
+        def with_ranker(select: SelectSettings) -> SelectSettings:
+            own = settings.select
+            return select.but(chart=own.chart, fitted=own.fitted.but(context=select.fitted.context))
+
+        return fit_excerpts
+
+    def fit(fold: int | None) -> dict[str, Fit]:
+        cases = [item for at, group in enumerate(groups) if at % _FOLDS != fold for item in group]
+        cases = [item for item in cases if item.case.is_ranked]
+        select = fit_charts(cases, settings.select, target_recall)
+        # A whole chart is never a draft, so citing everything is only there to compare with.
+        return {"everything": Fit(EVERYTHING, 0), "chart": Fit(select, 100)}
+
+    return fit
+
+
+def group_cases(cases: Sequence[LabelledCase]) -> list[list[LabelledCase]]:
+    """Join cases that share a patient or a note. The order follows content, not input order."""
+    groups: list[tuple[set[tuple[str, str]], list[LabelledCase]]] = []
+    for item in sorted(cases, key=lambda item: (item.case.content_digest, item.case.case_id)):
+        sources, members = _sources(item.case), [item]
+        for joined in [group for group in groups if not sources.isdisjoint(group[0])]:
+            groups.remove(joined)
+            sources, members = sources | joined[0], joined[1] + members
+        groups.append((sources, members))
+    return [members for _, members in groups]
+
+
+def gain_interval(ours: Sequence[Counts], baseline: Sequence[Counts]) -> tuple[float, float]:
+    """A 95% interval of the difference in micro-F1. Each draw takes the same cases from both."""
+    pairs = [(*own, *base) for own, base in zip(ours, baseline, strict=True)]
+    return bootstrap(pairs, lambda totals: f1(*totals[:3]) - f1(*totals[3:]))
+
+
+def _sources(case: Case) -> set[tuple[str, str]]:
+    text = ("text", digest([one_line(sentence.text) for sentence in case.sentences]))
+    if case.patient_id:
+        return {text, ("patient", case.patient_id)}
+    return {text, *(("note", s.note_id) for s in case.sentences if s.note_id)}
+
+
+def _choose(fits: dict[str, Fit]) -> str:
+    """A tie goes to the simpler rule, which comes first."""
+    best = max(fits, key=lambda name: fits[name].f1)
+    return best if fits[best].f1 >= fits["everything"].f1 + _LEAST_LEAD else "everything"
+
+
+def _gold(item: LabelledCase) -> set[str]:
+    return {sentence_id for sentence_id, label in item.labels.items() if label == "essential"}
+
+
+def _count_selected(group: Sequence[LabelledCase], settings: SelectSettings) -> list[Counts]:
+    """Uses the pipeline's own `select`, so that what is measured is what a run will do."""
+    counts = []
+    for item in group:
+        case = item.case.but(sentences=[s.model_copy() for s in item.case.sentences])
+        select(case, settings)
+        counts.append(count({sentence.id for sentence in case.evidence}, _gold(item)))
+    return counts
+
+
+@dataclass(frozen=True)
+class Sample:
+    cases: list[LabelledCase]
+    left_out: dict[str, int]  # cases, by reason
+    warnings: list[str]
+
+
+def read_sample(folder: RunFolder, key_path: str | None, reviews: Reviews | None = None) -> Sample:
+    """The cases that have both scores and labels. A key's labels come before a review's."""
+    settings = folder.settings
+    if settings.question.only:
+        raise InputError(f"{folder.root} scored no sentences; run again without question.only")
+    if settings.writer_selects:
+        raise InputError(f"{folder.root} has no votes to fit; measure it with `ehrqa evaluate`")
+    key, of_reviews = reviewed_key(folder.cases(), reviews) if reviews else ({}, {})
+    if key_path:
+        key |= {name: entry for name, entry in read_key(key_path).items() if entry.labels}
+        if not key:
+            raise InputError(f"{key_path} has no relevance labels; use a dev key")
+    elif reviews and not key:
+        why = " ".join(reviews.problems()) or "Approve drafts, or label sentences, on the page."
+        raise InputError(f"the review labels no case of {folder.root}. {why}")
+    common, without_labels = [], 0
+    for case in folder.cases("vote"):
+        if case.case_id in key:
+            common.append(case)
+        else:
+            without_labels += 1
+    if not common:
+        raise InputError(
+            f"{key_path} labels no case of {folder.root}; use the key that belongs to this run"
+        )
+    labelled = label_cases(common, {case.case_id: key[case.case_id] for case in common})
+    cases = [item for item in labelled if item.case.wants_draft]
+    left_out = {
+        "failed": (failed := sum(bool(item.case.failure) for item in labelled)),
+        "not_in_key": without_labels,
+        "not_in_run": len(key) - len(common),
+    }
+
+    unlabelled = sum(len(item.case.sentences) - len(item.labels) for item in cases)
+    examples = set(folder.manifest.example_cases if settings.examples.shared else ())
+    seen = sum(item.case.content_digest in examples for item in cases)
+    problems = {
+        **of_reviews,
+        "cases left out because they failed": failed,
+        "cases left out because they were routed past the votes": len(labelled)
+        - len(cases)
+        - failed,
+        "cases of the run left out because they have no labels": left_out["not_in_key"],
+        "cases of the key left out because the run does not hold them": left_out["not_in_run"],
+        "sentences without a label, which count as not essential": unlabelled,
+        "cases that were also the model's examples, which inflates the estimate": seen,
+    }
+    warnings = [f"{problem}: {number}" for problem, number in problems.items() if number]
+    if len(cases) < _ADVISED_CASES:
+        warnings.append(f"with fewer than {_ADVISED_CASES} cases, the fit and estimate are rough")
+    if own := settings.input.model_dump(exclude_defaults=True, exclude={_BUDGET}):
+        names = ", ".join(f"input.{name}" for name in own)
+        warnings.append(f"the profile leaves out {names}; give that again with --set")
+    return Sample(cases, left_out, warnings)
+
+
+def profile_text(settings: Settings, select: SelectSettings) -> str:
+    """All of the run's settings, so that a run with it finds its votes done, in any release."""
+    profile = settings.but(select=select).model_dump(mode="json", exclude={"answer": {"align"}})
+    profile["input"] = {_BUDGET: profile["input"][_BUDGET]}
+    text = tomli_w.dumps({"format_version": FORMAT_VERSION} | profile)
+    return f"# Written by `ehrqa calibrate`.\n{text}"
+
+
+def reviewed_key(
+    cases: Iterable[Case], reviews: Reviews
+) -> tuple[dict[str, KeyCase], Counter[str]]:
+    """With counts of what to warn of."""
+    key: dict[str, KeyCase] = {}
+    problems: Counter[str] = Counter()
+    for case in cases:
+        decisions, _ = reviews.standing(case)
+        review = merge(case, decisions)
+        given = [
+            d.labels for d in decisions if d.labels and d.sentences_digest == case.sentences_digest
+        ]
+        if any(other != given[0] for other in given) or (
+            not given and review and review.state == "conflict"
+        ):
+            problems[_CONFLICT] += 1
+        elif labels := given[0] if given else review and _implied(case, review):
+            problems[_IMPLIED] += not given
+            key[case.case_id] = KeyCase(
+                case_id=case.case_id,
+                answers=[KeySentence(sentence_id=i, relevance=own) for i, own in labels.items()],
+                sentences_digest=case.sentences_digest,
+            )
+        elif review and review.state and case.wants_draft:
+            problems[_SILENT] += 1
+    return key, problems
+
+
+def _implied(case: Case, review: Review) -> dict[str, Label]:
+    """What the approved text still cites is essential."""
+    rest, cited = one_line(review.edit or case.answer_text), set()
+    for part in case.answer:
+        for form in map(one_line, (part.full_text, part.text)):
+            if form in rest:
+                rest = rest.replace(form, " ", 1)
+                cited.update(part.citations)
+                break
+    if review.state != "approved" or not cited or len(rest.split()) > _GREETING_WORDS:
+        return {}
+    return {s.id: "essential" if s.id in cited else "not-relevant" for s in case.sentences}

@@ -1,1 +1,0 @@
-"""Fitting selection to a site's labels."""

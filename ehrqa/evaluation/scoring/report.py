@@ -1,0 +1,254 @@
+"""Scores a run folder or a submission, and lays the figures out with what a reader must know."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from ehrqa.errors import InputError
+from ehrqa.evaluation.scoring.leaderboard import REPORTED, Scores, leaderboard
+from ehrqa.evaluation.scoring.predictions import (
+    WORD_LIMITS,
+    Key,
+    Prediction,
+    check_cases,
+    emptiness,
+    parse_rows,
+    read_rows,
+    some,
+    with_unknown_ids,
+)
+from ehrqa.evaluation.scoring.text import TextMetrics
+from ehrqa.inputs.archehr import read_cases, read_key
+from ehrqa.outputs.export import submission_row
+from ehrqa.records import LABELS, Case
+from ehrqa.runs.folder import RunFolder
+from ehrqa.storage import Location
+
+# What each matrix calls each label.
+_MATRICES = {
+    "confusion": dict(zip(LABELS, ("essential", "supplementary", "not_relevant"), strict=True)),
+    "lenient_confusion": dict(zip(LABELS, ("relevant", "relevant", "not_relevant"), strict=True)),
+}
+_BASELINES = {"2026-1": "copy the narrative", "2026-3": "copy the note"}
+
+
+@dataclass(frozen=True)
+class Result:
+    scores: Scores
+    notes: list[str]
+
+
+def score_target(
+    target: str, key_path: str, data: str | None, rules: str, metrics: TextMetrics
+) -> Result:
+    """`target` is a run folder or a submission. `data` is the cases' XML, which a run can omit."""
+    place, key = Location.of(target), read_key(key_path)
+    cases = _read_data(Location.of(data), key) if data else None
+    if place.is_folder():
+        return _score_run(RunFolder(place), cases, key, metrics, rules)
+    if not place.is_file():
+        raise InputError(f"{place}: no such run folder or submission file")
+    predictions = parse_rows(read_rows(place), rules, str(place))
+    if problem := emptiness(predictions, rules):
+        raise InputError(f"{place}: {problem}")
+    scores = leaderboard(predictions, cases, key, metrics, rules)
+    notes = [*_format_notes(predictions, key, rules), *_missing(scores, metrics, rules, cases)]
+    return Result(scores, notes)
+
+
+def _read_data(file: Location, key: Key) -> dict[str, Case]:
+    cases = {}
+    for case in read_cases(file):
+        if case.case_id in cases:
+            raise InputError(f"{file} has case {case.case_id} twice; keep one")
+        if case.case_id in key:
+            cases[case.case_id] = case
+    return cases
+
+
+def _score_run(
+    run: RunFolder,
+    data: Mapping[str, Case] | None,
+    whole_key: Key,
+    metrics: TextMetrics,
+    rules: str,
+) -> Result:
+    cases = {case.case_id: case for case in run.cases() if case.case_id in whole_key}
+    if not cases:
+        raise InputError(
+            f"the key does not match: {run.root} has none of its cases ({some(whole_key)}); "
+            "use the key that belongs to this run"
+        )
+    key = {case_id: entry for case_id, entry in whole_key.items() if case_id in cases}
+    if data is not None and rules != "2026-1":
+        check_cases(cases, key, rules)
+    seed = run.settings.seed
+    predictions = parse_rows([submission_row(case, rules, seed) for case in cases.values()], rules)
+    scores = leaderboard(predictions, cases if data is None else data, key, metrics, rules)
+    scores["failed_cases"] = sum(case.status == "failed" for case in cases.values())
+    scores["no_evidence_cases"] = sum(case.status == "no_evidence" for case in cases.values())
+    if rules != "2026-1":
+        scores |= _confusion_counts(cases.values(), key)
+
+    notes = []
+    if len(cases) < max(run.manifest.cases, len(whole_key)):
+        notes.append(
+            f"Scored the cases in common: {len(cases)} of the run's {run.manifest.cases} and of "
+            f"the key's {len(whole_key)}."
+        )
+    notes += _unanswered(cases, rules)
+    notes += _seen_before(run, cases)
+    if problem := emptiness(predictions, rules):
+        notes.append(f"Warning: {problem}.")
+    notes += _format_notes(predictions, key, rules)
+    return Result(scores, [*notes, *_missing(scores, metrics, rules, cases)])
+
+
+def _unanswered(cases: Mapping[str, Case], rules: str) -> Iterator[str]:
+    if failed := [case_id for case_id, case in cases.items() if case.failure]:
+        yield (
+            f"Warning: {len(failed)} of the {len(cases)} scored cases failed ({some(failed)}). "
+            "They count, with no answer."
+        )
+    if rules == "2025" and (blank := sum(not case.answer for case in cases.values())):
+        yield (
+            f"Cases with no answer ({blank}) are scored with one random citation each, as the "
+            "2025 format demands one."
+        )
+
+
+def _seen_before(run: RunFolder, cases: Mapping[str, Case]) -> Iterator[str]:
+    digests = [case.content_digest for case in cases.values()]
+
+    def share(known: list[str]) -> str | None:
+        seen = sum(map(set(known).__contains__, digests))
+        return f"{seen} of the {len(cases)} scored cases" if seen else None
+
+    flattered = "so these scores are too kind. Score other cases."
+    if fitted := share(run.settings.select.fitted.cases):
+        yield f"Warning: selection was fitted on {fitted}, {flattered}"
+    if examples := share(run.manifest.example_cases):
+        if run.settings.examples.shared:
+            yield f"Warning: the prompt's examples came from {examples}, {flattered}"
+        else:
+            yield (
+                f"Warning: the prompt's examples came from {examples}. They were drawn "
+                "leave-one-out, so no case saw its own labels."
+            )
+
+
+def _format_notes(predictions: Mapping[str, Prediction], key: Key, rules: str) -> Iterator[str]:
+    if cut := [case_id for case_id, prediction in predictions.items() if prediction.was_cut]:
+        yield f"Cut at {WORD_LIMITS[rules]} words: case {some(cut)}."
+    if unknown := with_unknown_ids(predictions, key):
+        yield (
+            f"Ids that the key lacks count as wrong citations: case {some(unknown)}. "
+            "A space is part of an id, so write |1,2| and not |1, 2|."
+        )
+
+
+def _missing(
+    scores: Scores, metrics: TextMetrics, rules: str, cases: Mapping[str, Case] | None
+) -> Iterator[str]:
+    absent = [name for name in REPORTED.get(rules, ()) if name not in scores]
+    if not absent:
+        return
+    cures = {} if cases is None and rules == "2025" else metrics.missing()
+    by_cure: dict[str, list[str]] = {}
+    for name in absent:
+        by_cure.setdefault(cures.get(name, "give the cases' XML with --data"), []).append(name)
+    for cure, names in by_cure.items():
+        yield f"Missing {', '.join(names)}: {cure}."
+    withheld = "relevance or overall" if rules == "2025" else "overall"
+    yield f"There is no official {withheld} score until every text metric runs."
+
+
+def _classes(matrix: str) -> list[str]:
+    return list(dict.fromkeys(_MATRICES[matrix].values()))
+
+
+def _confusion_counts(cases: Iterable[Case], key: Key) -> dict[str, int]:
+    """Counts named MATRIX_GOLD_as_GIVEN. A sentence that a failure left unlabelled is in none."""
+    pairs = Counter(
+        (gold[sentence.id], sentence.label)
+        for case in cases
+        for gold in [key[case.case_id].labels]
+        for sentence in case.sentences
+        if sentence.label and sentence.id in gold
+    )
+    if not pairs:
+        return {}
+    counts = {
+        f"{matrix}_{gold}_as_{given}": 0
+        for matrix in _MATRICES
+        for gold in _classes(matrix)
+        for given in _classes(matrix)
+    }
+    for matrix, names in _MATRICES.items():
+        for (gold_label, label), sentences in pairs.items():
+            counts[f"{matrix}_{names[gold_label]}_as_{names[label]}"] += sentences
+    return counts
+
+
+def render(scores: Scores, rules: str) -> str:
+    heading = f"ArchEHR-QA {rules} rules. Cases scored: {scores['cases']}"
+    if "failed_cases" in scores:
+        heading += f" ({scores['failed_cases']} failed, {scores['no_evidence_cases']} no evidence)"
+    tables = [_citations(scores), _text(scores, rules), _overall(scores, rules)]
+    tables += [_matrix(scores, matrix) for matrix in _MATRICES]
+    filled = (rows for rows in map(list, tables) if len(rows) > 1)
+    return "\n\n".join([heading, *map(_table, filled)])
+
+
+def _citations(scores: Scores) -> Iterator[list[str]]:
+    yield ["citations", "precision", "recall", "F1", "95% interval", "F1, cite everything"]
+    for view in ("strict_", "lenient_", ""):
+        for name in (f"{view}micro", f"{view}macro"):
+            if f"{name}_f1" in scores:
+                shares = [_points(scores, f"{name}_{part}") for part in ("precision", "recall")]
+                yield [name.replace("_", " "), *shares, *_beside(scores, f"{name}_f1")]
+
+
+def _text(scores: Scores, rules: str) -> Iterator[list[str]]:
+    yield ["text", "score", "95% interval", _BASELINES.get(rules, "")]
+    for name in REPORTED.get(rules, ()):
+        yield [name, *_beside(scores, name)]
+
+
+def _overall(scores: Scores, rules: str) -> Iterator[list[str]]:
+    yield ["official", "score", "95% interval", _BASELINES.get(rules, "")]
+    if rules == "2025":
+        yield ["factuality", *_beside(scores, "strict_micro_f1")[:2], ""]
+        yield ["relevance", *_beside(scores, "overall_relevance_score")]
+    same_as = {"2026-2": "strict_micro_f1", "2026-4": "micro_f1"}
+    score, interval, baseline = _beside(scores, same_as.get(rules, "overall_score"))
+    yield ["overall", score, interval, baseline if rules in _BASELINES else ""]
+
+
+def _matrix(scores: Scores, matrix: str) -> Iterator[list[str]]:
+    names = _classes(matrix)
+    yield ["key (down), run (across)", *(name.replace("_", "-") for name in names)]
+    for gold in names:
+        cells = [f"{matrix}_{gold}_as_{given}" for given in names]
+        if cells[0] in scores:
+            yield [gold.replace("_", "-"), *(str(scores[cell]) for cell in cells)]
+
+
+def _beside(scores: Scores, name: str) -> list[str]:
+    """A score, its interval and its baseline."""
+    low, high = _points(scores, f"{name}_low"), _points(scores, f"{name}_high")
+    interval = f"{low} to {high}" if low else ""
+    return [_points(scores, name) or "missing", interval, _points(scores, f"baseline_{name}")]
+
+
+def _points(scores: Scores, name: str) -> str:
+    return f"{scores[name]:.1f}" if name in scores else ""
+
+
+def _table(rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = (
+        "  ".join([label.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
+        for label, *cells in rows
+    )
+    return "\n".join(line.rstrip() for line in lines)

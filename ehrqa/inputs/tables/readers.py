@@ -1,0 +1,192 @@
+"""A table's rows as questions or as notes."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import time
+from functools import partial
+from typing import get_args
+
+from ehrqa.config import InputSettings, NoteColumn, QuestionColumn
+from ehrqa.errors import InputError
+from ehrqa.inputs.cells import BadValue, as_id, as_moment, as_sentences, as_text, is_missing
+from ehrqa.inputs.limits import MAX_NOTE_CHARS
+from ehrqa.inputs.note_text import refuse_exclusions, with_cell, with_file
+from ehrqa.inputs.sources import Needs, Note, Question, Skipped, is_listed, place_name, unreadable
+from ehrqa.inputs.tables.columns import UNREAD, Columns, plain
+from ehrqa.inputs.tables.rows import JSON_ENDINGS, Row, read_rows, refuse_unread_patient_column
+from ehrqa.reasons import Reason, Skip
+from ehrqa.storage import Location
+
+_QUESTION_FIELDS = [
+    field for field in get_args(QuestionColumn) if field not in ("proxy", "message_id")
+]
+_NO_PROXY = {"0", "f", "false", "n", "no", "patient", "pt", "self"}
+_NOTE_FIELDS = [field for field in get_args(NoteColumn) if field != "line"]
+
+
+def read_question_table(file: Location, settings: InputSettings) -> Iterator[Question]:
+    required: list[tuple[str, ...]] = [("case_id",), ("question", "narrative")]
+    columns = Columns.of(_QUESTION_FIELDS, settings.columns, required, "input.columns")
+    for row in read_rows(file, settings.encoding, columns):
+        question = read_question(row, settings)
+        by_note_alone = not (question.patient_id or question.note or question.sentences)
+        if question.note_id and by_note_alone and "patient_id" not in settings.columns:
+            refuse_unread_patient_column(row, "input.columns")
+            question = _unless_patient_is_unread(question, row)
+        yield question
+
+
+def _unless_patient_is_unread(question: Question, row: Row) -> Question:
+    for field, value in row.values.items():
+        if field.startswith(UNREAD) and not is_missing(value):
+            problem = (
+                f"{row.place}: patient_id is empty, though {field.removeprefix(UNREAD)} is not"
+            )
+            return unreadable(row.file, row.number, problem, question.case_id)
+    return question
+
+
+def read_question(row: Row, settings: InputSettings) -> Question:
+    case_id = patient_id = None
+    narrative = ""  # It is kept if another cell is bad, so that the case can still be routed.
+    try:
+        case_id = row.get("case_id", as_id)
+        if row.damage or not case_id:
+            raise BadValue(row.damage or "case_id is empty")
+        narrative = row.get("narrative", as_text).strip()
+        patient_id = row.get("patient_id", as_id)
+        note = row.get("note", as_text)
+        is_too_large = len(note) > MAX_NOTE_CHARS
+        return Question(
+            case_id=case_id,
+            question=row.get("question", as_text).strip(),
+            narrative=narrative,
+            patient_id=patient_id,
+            note_id=row.get("note_id", as_id),
+            asked_at=row.get("asked_at", partial(as_moment, settings=settings, day_means=time.max)),
+            note=note if note.strip() and not is_too_large else None,
+            sentences=row.get("sentences", as_sentences),
+            failure=Reason.TOO_LARGE if is_too_large else None,
+            by_proxy=row.get("proxy", partial(_is_proxy, patient_id=patient_id)),
+            message_id=row.get("message_id", as_id),
+        )
+    except BadValue as problem:
+        failed = unreadable(row.file, row.number, f"{row.place}: {problem}", case_id, patient_id)
+        return failed.but(narrative=narrative)
+
+
+def _is_proxy(value: object, patient_id: str | None) -> bool:
+    """The column may hold a flag, a relationship, or the sender's own id."""
+    if isinstance(value, bool) or is_missing(value):
+        return value is True
+    text = as_text(value).strip()
+    return text != patient_id and text.lower() not in _NO_PROXY
+
+
+class OnePatient(InputSettings):
+    """Under these, a table need not say whose its notes are."""
+
+
+def note_columns(settings: InputSettings) -> Columns:
+    required: list[tuple[str, ...]] = [("note_id",), ("text", "path")]
+    if _needs_patient(settings):
+        required.append(("patient_id",))
+    if settings.exclude_types:
+        required.append(("type",))
+    return Columns.of(_NOTE_FIELDS, settings.note_columns, required, "input.note_columns")
+
+
+def read_note_table(
+    file: Location, settings: InputSettings, needs: Needs
+) -> Iterator[Note | Skipped]:
+    refuse_exclusions(file, settings, "exclude_security_labels")
+    for row in read_rows(file, settings.encoding, note_columns(settings)):
+        note = read_note(row, settings, needs)
+        if isinstance(note, Note) and row.values.get("path") and _reads_paths(row.header, settings):
+            note = _with_named_file(note, row, settings, needs)
+        yield note
+
+
+def named_files(table: Location, settings: InputSettings) -> list[Location]:
+    files = []
+    for row in read_rows(table, settings.encoding, note_columns(settings)):
+        if not _reads_paths(row.header, settings):
+            break
+        with suppress(BadValue):
+            files.append(table.beside(row.get("path", as_text)))
+    return list(filter(None, dict.fromkeys(files)))
+
+
+def read_note(row: Row, settings: InputSettings, needs: Needs) -> Note | Skipped:
+    if row.damage:
+        if row.file.suffix in JSON_ENDINGS:
+            return Skipped(Skip.UNREADABLE_RECORD)
+        raise InputError(f"{row.place}: {row.damage}")  # The note above may have been cut short.
+    try:
+        types = [row.get("type", as_text)] if settings.exclude_types else []
+        note_id, patient_id = row.get("note_id", as_id), row.get("patient_id", as_id)
+    except BadValue:
+        return Skipped(Skip.UNREADABLE_RECORD)
+    if not patient_id and "patient_id" not in settings.note_columns:
+        refuse_unread_patient_column(row, "input.note_columns")
+    note = Note(note_id=note_id or place_name(row.file, row.number), patient_id=patient_id)
+    if settings.note_columns.get("line"):
+        note.line = _line(row, settings)
+    if types and is_listed(types, settings.exclude_types):
+        return note.without_text(Skip.EXCLUDED_TYPE)
+    try:
+        moment = partial(as_moment, settings=settings)
+        note.date, note.filed = row.get("date", moment), row.get("filed_at", moment)
+    except BadValue:
+        return note.without_text(Skip.UNREADABLE_DATE)
+    if not note_id:
+        return note.without_text(Skip.NO_ID)
+    if not needs(note):
+        return note
+    try:
+        text = row.get("text", as_text)
+        if row.values.get("path") and _reads_paths(row.header, settings):
+            return note
+    except BadValue:
+        return note.without_text(Skip.UNREADABLE_RECORD)
+    if note.line is not None:  # Markup may span rows, so it is read once they are joined.
+        return note.but(text=text)
+    return with_cell(note, text, settings)
+
+
+def _needs_patient(settings: InputSettings) -> bool:
+    return settings.note_columns.get("patient_id") != "" and not isinstance(settings, OnePatient)
+
+
+def _line(row: Row, settings: InputSettings) -> int:
+    """A row that cannot be placed would be lost from its note unseen."""
+    with suppress(BadValue, ValueError):
+        is_owned = row.get("patient_id", as_id) or not _needs_patient(settings)
+        if is_owned and row.get("note_id", as_id):
+            return int(row.get("line", as_text).strip().removesuffix(".0") or 1)
+    raise InputError(
+        f"{row.place}: with input.note_columns.line, every row needs its note_id and patient_id, "
+        "and its line as a whole number"
+    )
+
+
+def _reads_paths(header: Iterable[str], settings: InputSettings) -> bool:
+    mapping = settings.note_columns
+    if "path" in mapping:
+        return bool(mapping["path"])
+    return plain(mapping.get("text", "text")) not in map(plain, header)
+
+
+def _with_named_file(note: Note, row: Row, settings: InputSettings, needs: Needs) -> Note:
+    try:
+        file = row.file.beside(row.get("path", as_text))
+    except BadValue:
+        return note.without_text(note.left_out or Skip.UNREADABLE_RECORD)
+    note.file = str(file or "")
+    if note.left_out or not needs(note):
+        return note
+    if not file:
+        return note.without_text(Skip.OUTSIDE_FOLDER)
+    if not file.is_file():
+        return note.without_text(Skip.FILE_NOT_FOUND)
+    return with_file(note, file, settings)

@@ -1,0 +1,260 @@
+"""The vote, select and answer stages: cases in, cases out, with neither Ray nor files.
+
+Building a stage loads its models. Its input stays as it was, and a bad case fails alone.
+"""
+
+import logging
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from threading import Lock
+
+from ehrqa.answer.checker import Checker
+from ehrqa.answer.judges import Judge
+from ehrqa.answer.prompts import evidence_texts, is_reply
+from ehrqa.answer.site import SiteText
+from ehrqa.answer.writing import Writer, add_caveats
+from ehrqa.charts.asks import asks_of
+from ehrqa.clinical.sensitive import SensitiveTerms
+from ehrqa.clinical.vocabulary import load_vocabulary
+from ehrqa.config import SelectSettings, Settings
+from ehrqa.engines.loading import load_encoder, load_engine, load_pair_model
+from ehrqa.engines.protocol import Encoder, Engine, Metered, PairModel, Usage
+from ehrqa.errors import InputError, RunError, describe
+from ehrqa.evidence.candidates import choose_candidates, choose_reading
+from ehrqa.evidence.probes import shipped_probes
+from ehrqa.evidence.question import rewrite_questions
+from ehrqa.evidence.ranking import measure
+from ehrqa.evidence.routing import language_router, route, with_second_opinion
+from ehrqa.evidence.selection import select
+from ehrqa.evidence.voting import Example, ExamplePool, rerank, vote
+from ehrqa.reasons import Reason
+from ehrqa.records import Alignment, Case, one_line
+
+_MOST_GROUPS = 128
+Step = Callable[[list[Case], Usage], None]
+"""Fills in the cases, and adds what that cost to the usage."""
+_CPU_BATCH, _GPU_BATCH = 8, 256  # A CPU gains nothing from a large batch, and pays for its padding.
+_CASES_NARROWED = 4  # before their votes go to the engine
+_ALL_RANKED = SelectSettings(rule="probability", cut=1e-6)
+
+
+@dataclass(repr=False)
+class Materials:
+    settings: Settings
+    templates: dict[str, str]
+    examples: list[Example] = field(default_factory=list)
+    example_cases: list[str] = field(default_factory=list)  # content digests
+    given_answers: dict[str, dict[str, str]] = field(default_factory=dict)  # by case, sentence id
+    sensitive: SensitiveTerms | None = None
+    vocabulary: str = ""  # the text of the site's file
+    site: SiteText | None = None
+
+    def example_pool(self) -> ExamplePool:
+        return ExamplePool(self.examples, self.settings.examples, self.settings.seed)
+
+
+@dataclass(frozen=True)
+class Stage:
+    step: Step
+    after: "Stage | None" = None  # runs first, and what it did stays if this one fails
+    takes_failed: bool = False
+
+    def __call__(self, cases: Sequence[Case], usage: Usage | None = None) -> list[Case]:
+        """Every case comes out once, in order. Most stages pass over one that has failed."""
+        usage = usage or Usage()
+        if self.after:
+            return replace(self, after=None)(self.after(cases, usage), usage)
+        copies = list(map(_copy, cases))
+        try:
+            self.step([case for case in copies if self.takes_failed or not case.failure], usage)
+        except (InputError, RunError):
+            raise
+        except Exception as error:
+            if len(cases) > 1:
+                return [self([case], usage)[0] for case in cases]
+            logging.getLogger(__name__).error("case %s: %s", cases[0].case_id, describe(error))
+            return [cases[0].but(failure=Reason.INTERNAL_ERROR)]
+        return copies
+
+
+def overlapped(work: Callable[[list[Case]], None], cases: list[Case], size: int) -> None:
+    """Groups of cases at once, so that the engine has some while a small model has others."""
+    groups = [cases[start : start + size] for start in range(0, len(cases), size)]
+    with ThreadPoolExecutor(min(len(groups), _MOST_GROUPS) or 1) as threads:
+        list(threads.map(work, groups))
+
+
+def _copy(case: Case) -> Case:
+    """A step sets a sentence's fields, but replaces a list rather than changing it."""
+    return case.but(sentences=[s.model_copy() for s in case.sentences])
+
+
+def vote_stage(materials: Materials, engine: Engine | None = None) -> Stage:
+    """A case that comes with its scores keeps them."""
+    settings = materials.settings
+    if settings.classifier_is_llm:
+        sort, score = _with_language_model(materials, engine or load_engine(settings.classifier))
+    else:
+        sort, score = _with_small_models(settings)
+    return Stage(score, after=Stage(sort, takes_failed=True) if settings.route.enabled else None)
+
+
+def _with_language_model(materials: Materials, engine: Engine) -> tuple[Step, Step]:
+    settings, templates, examples = (
+        materials.settings,
+        materials.templates,
+        materials.example_pool(),
+    )
+    encoder, one_at_a_time = _encoder(settings) if settings.votes_with_encoder else None, Lock()
+
+    def sort(cases: list[Case], usage: Usage) -> None:
+        router = language_router(Metered(engine, usage), templates)
+        if encoder:
+            router = with_second_opinion(router, shipped_probes().router(encoder))
+        route(cases, router, settings.route)
+
+    def score(cases: list[Case], usage: Usage) -> None:
+        metered, cases = Metered(engine, usage), _unscored(cases)
+        for case in cases:
+            if settings.splits_messages and case.narrative:
+                case.asks = asks_of(case)
+        rewrite_questions(cases, metered, settings, templates["question"])
+
+        def narrow_and_vote(group: list[Case]) -> None:
+            with one_at_a_time:  # Otherwise every group would be ready at once, and late.
+                for case in group:
+                    if encoder and settings.writer_selects:
+                        choose_reading(case, encoder)
+                    elif encoder:
+                        choose_candidates(case, encoder, settings.vote.candidates)
+            if settings.casts_votes:
+                vote(group, metered, settings, templates, examples)
+
+        cases = [case for case in cases if case.sentences and not case.failure]
+        overlapped(narrow_and_vote, cases, _CASES_NARROWED if encoder else len(cases) or 1)
+
+    return sort, score
+
+
+def _with_small_models(settings: Settings) -> tuple[Step, Step]:
+    model, gpu = settings.classifier, settings.classifier.offers_gpu
+    size = _GPU_BATCH if gpu else _CPU_BATCH
+    load = cache(partial(load_pair_model, model.model, model.revision, gpu=gpu, batch_size=size))
+    loading = Lock()
+
+    def reranker() -> PairModel:
+        with loading:  # Several shards may be the first to need it.
+            return load()
+
+    if settings.votes_with_encoder:
+        _encoder(settings)
+    if not settings.ranks_charts:  # Otherwise only a case that comes already split needs it.
+        reranker()
+
+    def sort(cases: list[Case], _: Usage) -> None:
+        route(cases, shipped_probes().router(_encoder(settings)), settings.route)
+
+    def score(cases: list[Case], _: Usage) -> None:
+        cases = _unscored(cases)
+        rewrite_questions(cases, None, settings, "")
+        for case in cases:
+            if settings.ranks_charts and any(s.start is not None for s in case.sentences):
+                case.asks = asks_of(case)
+                measure(case, _encoder(settings), shipped_probes().question)
+            else:
+                rerank(case, reranker())
+
+    return sort, score
+
+
+def _encoder(settings: Settings) -> Encoder:
+    own = settings.encoder
+    return load_encoder(own.model, own.revision, gpu=settings.classifier.offers_gpu)
+
+
+def _unscored(cases: list[Case]) -> list[Case]:
+    return [case for case in cases if case.wants_draft and not case.is_scored]
+
+
+def select_stage(materials: Materials) -> Stage:
+    settings = _ALL_RANKED if materials.settings.writer_selects else materials.settings.select
+
+    def step(cases: list[Case], _: Usage) -> None:
+        for case in cases:
+            select(case, settings)
+
+    return Stage(step)
+
+
+def quote_stage(materials: Materials) -> Stage:
+    """The answer stage for cases of which none needs the writer."""
+
+    def step(cases: list[Case], _: Usage) -> None:
+        Writer(materials.settings, materials.templates).answer(cases)
+        _finish(cases, materials)
+        _align(cases, materials, gpu=False)
+
+    return Stage(step)
+
+
+def write_stage(materials: Materials, engine: Engine | None = None) -> Stage:
+    settings = materials.settings
+    gpu = settings.writer.gpus > 0
+    # The engine goes first, as vLLM sizes its cache from the GPU memory that is free.
+    writer = engine or load_engine(settings.writer)
+    if settings.check.enabled:
+        load_checker(materials, gpu=gpu)  # A model that cannot load fails here, and not a case.
+    judges = settings.check.enabled and is_fit_to_judge(materials, writer)
+
+    def step(cases: list[Case], usage: Usage) -> None:
+        metered, checker = Metered(writer, usage), None
+        if settings.check.enabled:
+            checker = load_checker(materials, gpu=gpu, judge=metered if judges else None)
+        # One by one, so that the engine writes some while others are checked.
+        together = 1 if checker else len(cases) or 1
+        overlapped(Writer(settings, materials.templates, metered, checker).answer, cases, together)
+        _finish(cases, materials)
+        _align(cases, materials, gpu=gpu)
+
+    return Stage(step)
+
+
+_load_entailment_model = cache(load_pair_model)
+
+
+def load_checker(materials: Materials, *, gpu: bool, judge: Engine | None = None) -> Checker:
+    check = materials.settings.check
+    model = _load_entailment_model(check.model, check.revision, gpu=gpu)
+    vocabulary = load_vocabulary(materials.vocabulary)
+    return Checker(model, check, vocabulary, _judge(materials, judge) if judge else None)
+
+
+def is_fit_to_judge(materials: Materials, engine: Engine) -> bool:
+    return materials.settings.has_judge and _judge(materials, engine).passes_exam()
+
+
+def _judge(materials: Materials, engine: Engine) -> Judge:
+    return Judge(engine, materials.templates["judge"], materials.settings.answer.max_tokens)
+
+
+def _finish(cases: list[Case], materials: Materials) -> None:
+    for case in cases:
+        if case.wants_draft:
+            add_caveats(case, materials.sensitive if materials.settings.answer.sensitive else None)
+        if materials.site:
+            materials.site.add_to(case, is_reply=is_reply(case, materials.settings.answer))
+
+
+def _align(cases: list[Case], materials: Materials, *, gpu: bool) -> None:
+    if not materials.given_answers:
+        return
+    checker = load_checker(materials, gpu=gpu)
+    for case in cases:
+        given = materials.given_answers.get(case.case_id, {})
+        found = checker.align(list(map(one_line, given.values())), evidence_texts(case.sentences))
+        case.alignment = [
+            Alignment(answer_id=answer_id, citations=citations)
+            for answer_id, citations in zip(given, found, strict=True)
+        ]

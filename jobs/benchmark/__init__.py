@@ -1,1 +1,0 @@
-"""Speed and scale benchmarks. docs/speed.md has the commands and the results."""

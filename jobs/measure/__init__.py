@@ -1,0 +1,1 @@
+"""Benchmarks, recordings, and the scripts that fit or build what the package ships."""
