@@ -201,7 +201,7 @@ class ModelSettings(Section):
 
 
 class VoteSettings(Section):
-    # With `none`, the writer reads the first stage itself.
+    # With `none`, the writer reads the likeliest sentences itself.
     method: Literal["samples", "one-pass", "none"] = "samples"
     samples: Annotated[int, Field(ge=1, le=1000)] = 20  # The votes for each sentence.
     temperature: Annotated[float, Field(ge=0, le=2)] = 1.0  # The temperature of the votes.

@@ -57,6 +57,7 @@ def migrated_manifest(stored: dict[str, Any], has_shards: Callable[[str], bool])
     manifest = stored | {"settings": _migrated_settings(stored["settings"])}
     if version == 1:
         manifest["run_id"] = digest(stored["input_digest"], chain)
+        manifest["unkeyed"] = chain["prepare"]
     if version == 1 and stored["shards"] is not None:
         # A phase began only when the one before had ended, and nothing follows the answers.
         phases = list(chain)
@@ -70,8 +71,7 @@ def migrated_manifest(stored: dict[str, Any], has_shards: Callable[[str], bool])
 def _migrated_settings(old: dict[str, Any]) -> dict[str, Any]:
     new = deepcopy(old)
     for name in REMOVED:
-        section, _, key = name.rpartition(".")
-        (_at(new, section) or {}).pop(key, None)
+        _remove(new, name)
     changes = {f"select.fitted.{to}": _at(old, name) for name, to in _FITTED.items()}
     if (follows := _at(old, "chart.follow_changes")) is not None:
         changes["chart.as_published"] = not follows
@@ -90,6 +90,17 @@ def _migrated_settings(old: dict[str, Any]) -> dict[str, Any]:
                 table = table.setdefault(section, {})
             table[key] = value
     return new
+
+
+def _remove(values: dict[str, Any], name: str) -> None:
+    """With any table that this empties, as an empty one would clear the profile's own."""
+    key, _, rest = name.partition(".")
+    if not rest:
+        values.pop(key, None)
+    elif values.get(key):
+        _remove(values[key], rest)
+        if not values[key]:
+            del values[key]
 
 
 def _at(values: Any, name: str) -> Any:

@@ -4,10 +4,12 @@ import json
 import shutil
 import tomllib
 
+import pyarrow.parquet as pq
 import pytest
 
 from ehrqa import Answerer, InputError, Run
 from ehrqa.evidence.ranking import findings
+from ehrqa.inputs.archehr import label_cases
 from ehrqa.migration import REMOVED
 from ehrqa.profiles import load_settings
 from ehrqa.runs.folder import RunFolder
@@ -148,3 +150,32 @@ def test_a_model_file_takes_the_place_of_the_shipped_one(tmp_path):
     (tmp_path / "own.toml").write_text("[context]\nweights = { score = 1 }")
     own = load_settings("laptop", {"select.fitted": str(tmp_path / "own.toml")})
     assert (own.select.fitted.context.weights, own.ranks_charts) == ({"score": 1}, False)
+
+
+def test_a_table_that_held_only_removed_settings_keeps_the_profiles_own(tmp_path):
+    (own := tmp_path / "own.toml").write_text(
+        'format_version = 2\nextends = "cluster"\ncheck.batch_size = 8\nchart.headings = false'
+    )
+    assert load_settings(own) == load_settings("cluster")
+
+
+def test_only_a_run_of_format_1_may_have_a_shard_without_a_seal(copy):
+    file = RunFolder(run := copy(FORMAT_2 / "nightly")).shard_files()[0].path
+    table = pq.read_table(file)
+    footer = {key: value for key, value in table.schema.metadata.items() if key != b"ehrqa.seal"}
+    pq.write_table(table.replace_schema_metadata(footer), file)
+    assert list(Run(run).summary()["damaged"].values()) == ["damaged"]
+
+
+def test_a_key_without_digests_labels_the_sentences_of_format_1(copy, tmp_path):
+    folder = RunFolder(copy(FORMAT_1 / "charts"))
+    case = next(case for case in folder.cases("prepare") if case.sentences)
+    labels = [{"sentence_id": case.sentences[0].id, "relevance": "essential"}]
+    (key := tmp_path / "key.json").write_text(
+        json.dumps([{"case_id": case.case_id, "answers": labels}])
+    )
+    folder.manifest.chain["prepare"] = "redone"
+    resplit = case.but(sentences=[one.but(text="Other.") for one in case.sentences])
+    assert label_cases([case], folder.read_key(str(key)))
+    with pytest.raises(InputError):
+        label_cases([resplit], folder.read_key(str(key)))

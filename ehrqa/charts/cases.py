@@ -20,10 +20,8 @@ from ehrqa.reasons import Reason
 from ehrqa.records import Case, Caveat, Sentence, UnreadNote
 
 _FROM_THE_QUESTION = {"case_id", "question", "narrative", "patient_id", "failure", "sender"}
-_CHARACTERS = 400  # on each side
-
-
 _FROM_THE_QUESTION |= {"message_id"}
+_CHARACTERS = 400  # on each side
 
 
 class CaseBuilder:

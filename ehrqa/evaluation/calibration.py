@@ -13,7 +13,7 @@ from ehrqa.errors import InputError
 from ehrqa.evaluation.fitting import EVERYTHING, Fit, Rows, fit_charts, fit_rules
 from ehrqa.evidence.selection import select
 from ehrqa.hashing import digest
-from ehrqa.inputs.archehr import KeyCase, KeySentence, LabelledCase, label_cases, read_key
+from ehrqa.inputs.archehr import KeyCase, KeySentence, LabelledCase, label_cases
 from ehrqa.metrics import Counts, bootstrap, bootstrap_f1, count, f1, micro
 from ehrqa.migration import FORMAT_VERSION
 from ehrqa.outputs.reviews import Review, Reviews, merge
@@ -214,7 +214,7 @@ def read_sample(folder: RunFolder, key_path: str | None, reviews: Reviews | None
         raise InputError(f"{folder.root} has no votes to fit; measure it with `ehrqa evaluate`")
     key, of_reviews = reviewed_key(folder.cases(), reviews) if reviews else ({}, {})
     if key_path:
-        key |= {name: entry for name, entry in read_key(key_path).items() if entry.labels}
+        key |= {name: entry for name, entry in folder.read_key(key_path).items() if entry.labels}
         if not key:
             raise InputError(f"{key_path} has no relevance labels; use a dev key")
     elif reviews and not key:

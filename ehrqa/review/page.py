@@ -16,7 +16,7 @@ from urllib.parse import quote
 
 from ehrqa.config import EngineKind
 from ehrqa.errors import InputError
-from ehrqa.inputs.archehr import KeyCase, LabelledCase, label_cases, read_key
+from ehrqa.inputs.archehr import KeyCase, LabelledCase, label_cases
 from ehrqa.metrics import Counts, bootstrap_f1, count, macro, micro
 from ehrqa.outputs.reviews import FORMAT
 from ehrqa.records import LABELS, Case, Label
@@ -51,7 +51,7 @@ def write_report(
     first = Location.of(output, folder.settings.run.access)
     if not first.name.lower().endswith((".html", ".htm")) or first.is_folder():
         raise InputError(f"-o {output}: name a file that ends in .html")
-    entries = _read_labels(key) if key else {}
+    entries = _read_labels(folder, key) if key else {}
     with _spool_for(first) as spool:
         queue, keyed = Queue(spool, limit), []
         for case in folder.cases():
@@ -65,8 +65,8 @@ def write_report(
         return Written(_write_pages(first, queue, about), queue.statuses.total())
 
 
-def _read_labels(key: str) -> dict[str, KeyCase]:
-    entries = {case_id: entry for case_id, entry in read_key(key).items() if entry.labels}
+def _read_labels(folder: RunFolder, key: str) -> dict[str, KeyCase]:
+    entries = {case_id: entry for case_id, entry in folder.read_key(key).items() if entry.labels}
     if not entries:
         raise InputError(f"{key} has no relevance labels; use a dev key or a reviewer's")
     return entries

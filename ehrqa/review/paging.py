@@ -28,7 +28,11 @@ UNANSWERED_AHEAD = 200
 PARTS = 5  # of each sentence
 MAX_CASE_BYTES = 2 << 20
 _NEIGHBOURS = 3  # on each side of a trimmed case's evidence
-_AS_STORED = {"case_id", "question", "narrative", "patient_id", "rewritten_question", "method"}
+_AS_STORED = {
+    *("case_id", "question", "narrative", "patient_id", "rewritten_question", "method"),
+    *("appended_citations", "dropped_citations", "shortened", "alignment", "asked_at"),
+    *("warnings", "route", "urgent_words", "unanswered", "question_back"),
+}
 
 
 class Entry(NamedTuple):
@@ -105,10 +109,6 @@ class Queue:
     def _read(self, entry: Entry) -> bytes:
         self._spool.seek(entry.offset)
         return self._spool.read(entry.size)
-
-
-_AS_STORED |= {"appended_citations", "dropped_citations", "shortened", "alignment", "asked_at"}
-_AS_STORED |= {"warnings", "route", "urgent_words", "unanswered", "question_back"}
 
 
 def script_json(value: object) -> bytes:

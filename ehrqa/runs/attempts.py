@@ -123,6 +123,7 @@ def begin_attempt(
         packages={"ehrqa": VERSION} | package_versions(),
         example_cases=materials.example_cases,
         run_id=earlier.run_id,
+        unkeyed=earlier.unkeyed,
         earlier=history.earlier,
         failed_before=survey.failed_before,
         forgotten=forgotten,

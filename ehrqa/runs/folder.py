@@ -8,6 +8,7 @@ from typing import Any
 
 from ehrqa.config import Settings
 from ehrqa.errors import InputError
+from ehrqa.inputs.archehr import KeyCase, read_key
 from ehrqa.records import Case
 from ehrqa.runs.counts import Counts
 from ehrqa.runs.manifest import Manifest, Phase, bad_manifest, read_manifest
@@ -89,9 +90,21 @@ class RunFolder:
     def open(self, file: Location, *, whole: bool = True) -> Shard:
         """Refuses a shard that is damaged, or not this run's."""
         shard = open_shard(file, self.manifest.run_id, whole=whole)
+        if not (shard.seal or self.manifest.unkeyed):
+            raise Damaged(file)
         if not shard.seal and whole:  # Only reading it can tell.
             shard.cases()
         return shard
+
+    def read_key(self, path: str) -> dict[str, KeyCase]:
+        """A key without digests labels the sentences as format 1 split them, if it ever did."""
+        key, old = read_key(path), self.manifest.unkeyed
+        if old not in ("", self.manifest.chain["prepare"]):
+            files = [f for f in (self.root / "prepare" / old).children() if f.suffix == ".parquet"]
+            for case in (case for file in files for case in self.open(file).cases()):
+                if entry := key.get(case.case_id):
+                    entry.sentences_digest = entry.sentences_digest or case.sentences_digest
+        return key
 
     def inspect(self, phase: Phase, *, whole: bool) -> dict[str, Counts | Damaged]:
         """Each shard's counts, or what is wrong with it."""

@@ -116,6 +116,7 @@ class Manifest(Record):
     run_id: str = ""
     reusable_votes: list[str] = []  # earlier vote fingerprints that were voted on as now
     votings: dict[str, str] = {}  # by vote fingerprint, a digest of it without input and routing
+    unkeyed: str = ""  # The prepare fingerprint of format 1, which had no seals and no digests.
     finished: list[Phase] = []  # under the current fingerprints
     earlier: Earlier = Earlier()
     failed_before: int = 0  # cases that also failed in a run that this one skips

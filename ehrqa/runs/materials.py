@@ -115,7 +115,7 @@ def _labelled_examples(
     key = settings.key or str(shipped("prompts/examples/archehr-qa_key.json"))
     if source.is_folder():
         folder = RunFolder(source)
-        entries, forgotten = read_key(key), folder.manifest.forgotten
+        entries, forgotten = folder.read_key(key), folder.manifest.forgotten
         kept = {name: entry for name, entry in entries.items() if not forgotten.has_case(name)}
         if gone := len(entries) - len(kept):
             warn(f"{gone:,} cases of examples.key were forgotten in {source}, and give no examples")

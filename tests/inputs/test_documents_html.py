@@ -57,6 +57,14 @@ def test_a_table_that_only_frames_the_page():
         "<style>i:first-child {text-decoration: line-through}</style><i>Stop</i><i>Take</i> 2 mg",
         "<p><del>Take 10 mg<p>daily</del> Take 2 mg",
         "<style/><s/>Take <![CDATA[2]]> mg",
+        "<table><del><tr><td>Take 10 mg</tr></del><tr><td>Take 2 mg</table>",
+        "<table><div hidden><tr><td>Take 10 mg</tr></div><tr><td>Take 2 mg</table>",
+        "<table><tr><td><s>Take<td>10 mg</s></table>Take 2 mg",
+        "<style>table.dc > tr {display:none}</style><table class=dc><tr><td>10</table>Take 2 mg",
+        "<!DOCTYPE html><style>.Old {display:none}</style>Take <i class=old>10</i> 2 mg",
+        "Take <strike title='A <a@b.org>'>10</strike> 2 mg",
+        "<p><font style='text-decoration:line-through'>10 mg</p><p>Take 2 mg",
+        "<script>for (i = 0; i<s.length; i++) {if (x>1) {}}</script>Take 2 mg",
         "Take <select><option>10<option selected>2</select> mg",
     ],
 )
@@ -76,3 +84,12 @@ def test_boxes_and_symbols():
 @pytest.mark.parametrize("rest", ["<!-- unless", "<del>not", "<style>p", "<a href='x"])
 def test_markup_that_would_swallow_the_rest(rest):
     assert refusal(f"Take it {rest}".encode(), "text/html") == "unreadable_attachment"
+
+
+def test_rows_without_a_table_stay_apart():
+    assert html("<tr><td>Dose 1</td><td>10 mg</td></tr>") == "Dose 1\n\n10 mg"
+
+
+def test_tags_left_open_end_with_their_block():
+    assert html("<p><font face=Symbol>m</p><p>Take metformin") == "μ\n\nTake metformin"
+    assert html("<p><font size=2>Line.</p>" * 200).count("Line.") == 200

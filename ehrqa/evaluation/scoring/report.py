@@ -45,7 +45,7 @@ def score_target(
     place, key = Location.of(target), read_key(key_path)
     cases = _read_data(Location.of(data), key) if data else None
     if place.is_folder():
-        return _score_run(RunFolder(place), cases, key, metrics, rules)
+        return _score_run(run := RunFolder(place), cases, run.read_key(key_path), metrics, rules)
     if not place.is_file():
         raise InputError(f"{place}: no such run folder or submission file")
     predictions = parse_rows(read_rows(place), rules, str(place))

@@ -1,14 +1,15 @@
 """HTML and XHTML, as a browser would show them."""
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Iterator
-from math import comb
+from html import escape
+from html.parser import HTMLParser
+from math import comb, prod
 from typing import Any
 from xml.etree.ElementTree import Element, TreeBuilder
 
 import tinycss2
-from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from ehrqa.inputs.documents.document import (
     MAX_BYTES,
@@ -48,14 +49,19 @@ _BLOCKS = {
     *("dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "legend"),
     *("li", "main", "nav", "p", "pre", "section", "summary", "table", *_HEADINGS, *_LISTS),
 }
-_MARKUP = re.compile(
-    r"<!--(?:.*?-->|.*)|<!\[CDATA\[(?P<data>.*?)(?:\]\]>|\Z)"
-    r"|<(?P<end>/?)(?P<tag>[a-z][\w:-]*+)(?P<rest>[^<>]*+)>",
-    re.I | re.S,
-)
+_STRIKES = ("del", "s", "strike")
 _VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "wbr"}
-_END_BY_THEMSELVES = {*_VOID, "p", "li", "dd", "dt", "td", "th", "tr", "option", "thead", "tbody"}
-_LAST = "end-of-note"
+_CELLS = {"td", "th", "caption"}
+_GROUPS = {"thead", "tbody", "tfoot", "colgroup"}
+_CLOSES = (  # the open tags that a start tag closes
+    {tag: {"p"} for tag in _BLOCKS}
+    | {tag: {"p", *_HEADINGS} for tag in _HEADINGS}
+    | dict.fromkeys(_CELLS, _CELLS)
+    | {tag: {"tr", *_CELLS, *_GROUPS} for tag in _GROUPS}
+    | {"tr": {"tr", "colgroup", *_CELLS}, "li": {"li", "p"}, "option": {"option"}}
+    | {"dd": {"dd", "dt", "p"}, "dt": {"dd", "dt", "p"}}
+)
+_OPAQUE = {"frameset", "plaintext"}  # HTML5 would see no elements after these.
 _UNSEEN = ("script", "style", "title", "template", "xml", "datalist")
 
 
@@ -75,25 +81,32 @@ class Styles:
             }
         return self._known[style]
 
-    def from_sheets(self, page: LexborHTMLParser, elements: int, depth: int) -> dict[int, str]:
-        """By each node's `mem_id`, the declarations that apply to it, the weakest first."""
+    def apply_sheets(self, root: Element, depth: int) -> None:
+        """Puts what the page's sheets say of each element before its own `style`."""
         rules: list[tuple[str, str]] = []
-        for sheet in page.css("style"):
-            if _on_screen(sheet.attributes.get("media") or ""):
-                self._chars.spend(len(sheet.text()))
-                rules += _rules(sheet.text())
+        for sheet in root.iter("style"):
+            if _on_screen(sheet.get("media", "")):
+                self._chars.spend(len(sheet.text or ""))
+                rules += _rules(sheet.text or "")
+        if not rules:
+            return
         rules.sort(key=lambda rule: [len(re.findall(kind, rule[0])) for kind in _SPECIFICITY])
-        styles, steps = defaultdict[int, str](str), Budget(MAX_CSS_STEPS)
-        for selector, declarations in rules:
-            *outer, last = _COMBINATOR.split(selector)
+        elements, steps = list[Element](), Budget(MAX_CSS_STEPS)
+        page = LexborHTMLParser("".join(_bare_markup(root, elements)))
+        for selector, declarations in reversed(rules):
             try:  # The library tries every way to place a selector among an element's ancestors.
-                ways = comb(depth, min(len(outer), depth // 2))
-                steps.spend(elements + len(page.css(last)) * (ways + len(declarations)))
-                for node in page.css(selector):
-                    styles[node.mem_id] += f"{declarations};"
+                steps.spend(len(elements) * len(parts := _COMBINATOR.split(selector)))
+                *outer, last = (len(page.css(part)) for part in parts)
+                ways = prod(min(depth, found) for found in outer)
+                ways = min(ways, comb(depth, min(len(outer), depth // 2)))
+                steps.spend(last * (ways + len(declarations)))
+                # It also puts a <tbody> around a table's rows.
+                for node in page.css(re.sub(r">\s*(?=tr\b)", " ", selector)) if ways else ():
+                    if place := node.attributes.get("data-place"):
+                        element = elements[int(place)]
+                        element.set("style", f"{declarations};{element.get('style', '')}")
             except SelectolaxError:
                 self.unsure |= "line-through" in declarations.lower() and "::" not in selector
-        return styles
 
 
 def _rules(sheet: Any) -> Iterator[tuple[str, str]]:
@@ -112,57 +125,77 @@ def _on_screen(media: str) -> bool:
     return bool({"", "all", "screen"} & {query.strip() for query in media.lower().split(",")})
 
 
-def _parse(html: str, styles: Styles) -> Element:
-    """Each element's `style` also holds what the page's sheets say of it."""
-    html, elements, depth = _as_html5(html)
-    page = LexborHTMLParser(f"{html}<{_LAST}>")
-    if not (page.root and (last := page.css_first(_LAST))):  # Open markup has swallowed the rest.
-        raise Unreadable(Skip.UNREADABLE_ATTACHMENT)
-    last.decompose()
-    from_sheets, tree = styles.from_sheets(page, elements, depth), TreeBuilder()
-
-    def copy(node: LexborNode, level: int) -> None:
-        if node.is_text_node:
-            tree.data(node.text())
-        elif node.is_element_node:
-            check(level, MAX_NESTING)
-            own = {name: value or "" for name, value in node.attributes.items()}
-            own["style"] = from_sheets.get(node.mem_id, "") + own.get("style", "")
-            tree.start(tag := node.tag or "", own)
-            for child in node.iter(include_text=True):
-                copy(child, level + 1)
-            tree.end(tag)
-
-    copy(page.root, 0)
-    return tree.close()
+def _bare_markup(element: Element, seen: list[Element]) -> Iterator[str]:
+    """Without text, and with each element's place in `seen`."""
+    tag = "div" if element.tag in _OPAQUE else element.tag
+    given = " ".join(f'{name}="{escape(value)}"' for name, value in element.items())
+    yield f'<{tag} data-place="{len(seen)}" {given}>'
+    seen.append(element)
+    for child in element:
+        yield from _bare_markup(child, seen) if child.tag not in _UNSEEN else ()
+    yield "" if tag in _VOID else f"</{tag}>"
 
 
-def _as_html5(html: str) -> tuple[str, int, int]:
-    """With its number of tags and its depth. The library has no limits, so these come first."""
-    check(html.count("<"), 2 * MAX_ELEMENTS)
-    opened, budget, depth = Counter[str](), Budget(MAX_ELEMENTS), 0
+class _Tree(HTMLParser):
+    """Closes the tags left open. HTML5's own repairs would move struck rows out of their strike."""
 
-    def rewritten(markup: re.Match[str]) -> str:
-        nonlocal depth
-        if not markup["tag"]:
-            return markup[0] if markup["data"] is None else markup["data"]
-        # Unlike <del>, an <s> that begins in one block goes on in the next.
-        tag, rest = re.sub("^(?:del|strike)$", "s", markup["tag"].lower()), markup["rest"]
-        check(len(rest.split(None, MAX_TAG_WORDS)), MAX_TAG_WORDS)
-        budget.spend(0 if markup["end"] else 1 + rest.count("="))
-        if re.search(r"(?:^|[\s\"'])/$", rest[-2:]) and tag not in _VOID:  # XHTML's empty element
-            return f"<{tag}{rest[:-1]}></{tag}>"
-        if tag not in _END_BY_THEMSELVES:
-            opened[tag] = max(0, opened[tag] + (-1 if markup["end"] else 1))
-            check(depth := max(depth, opened.total()), MAX_NESTING)
-            if not opened[tag]:
-                del opened[tag]
-        return f"<{markup['end']}{tag}{rest}>"
+    def __init__(self, html: str) -> None:
+        super().__init__()
+        self._builder, self._elements = TreeBuilder(), Budget(MAX_ELEMENTS)
+        self._open, self.root, self.depth = ["document"], self._builder.start("document", {}), 1
+        self._strikes = 0  # Apart from the tree, as one may begin in a block and end in another.
+        check(html.count("<"), 2 * MAX_ELEMENTS)
+        for tag in re.finditer(r"<[a-zA-Z][^>]*", html):  # The parser holds a whole tag's words.
+            check(len(tag[0].split(None, MAX_TAG_WORDS)), MAX_TAG_WORDS)
+        self.feed(html + "\n")
+        if self.rawdata or self._strikes or {"title", "template"} & set(self._open):
+            raise Unreadable(Skip.UNREADABLE_ATTACHMENT)  # Open markup has swallowed the rest.
+        self._close_from(0)
 
-    html = _MARKUP.sub(rewritten, html)
-    if opened["s"]:
-        raise Unreadable(Skip.UNREADABLE_ATTACHMENT)
-    return html, MAX_ELEMENTS - budget.left, depth + 4
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self._elements.spend(1 + len(attrs))
+        self._strikes += tag in _STRIKES
+        if closed := self._within_reach(tag, _CLOSES.get(tag, set())):
+            self._close_from(closed[-1])
+        if tag in ("td", "th") and self._open[-1] in ("table", *_GROUPS):
+            self.handle_starttag("tr", [])
+        self._builder.start(tag, {name: value or "" for name, value in reversed(attrs)})
+        self._open.append(tag)
+        self.depth = max(self.depth, len(self._open))
+        check(self.depth, MAX_NESTING)
+        if tag in _VOID:
+            self._close_from(len(self._open) - 1)
+
+    def handle_endtag(self, tag: str) -> None:
+        self._strikes = max(0, self._strikes - (tag in _STRIKES))
+        if closed := self._within_reach(tag, {tag}):
+            self._close_from(closed[0])
+
+    def handle_data(self, data: str) -> None:
+        if self._strikes and self._open[-1] not in (*_STRIKES, "style"):
+            self._builder.start("del", {}).text = data
+            self._builder.end("del")
+        else:
+            self._builder.data(data)
+
+    def unknown_decl(self, data: str) -> None:
+        if data.startswith("CDATA["):
+            self.handle_data(data.removeprefix("CDATA["))
+
+    def _close_from(self, depth: int) -> None:
+        while len(self._open) > depth:
+            self._builder.end(self._open.pop())
+
+    def _within_reach(self, tag: str, wanted: set[str]) -> list[int]:
+        """Innermost first. A tag closes nothing outside its table, or an item outside its list."""
+        walls = {"table", *(_LISTS if tag == "li" else ["dl"] if "dd" in wanted else [])}
+        found = []
+        for depth in range(len(self._open) - 1, 0, -1) if wanted else ():
+            if self._open[depth] in wanted:
+                found.append(depth)
+            if self._open[depth] in walls:
+                break
+        return found
 
 
 _INLINE = "a|b|big|del|em|font|i|ins|mark|s|small|span|strike|strong|sub|sup|u"
@@ -201,12 +234,13 @@ def read_fragment(text: str) -> Document:
 
 
 def _document(html: str, look: Look) -> Document:
-    root = _parse(html, styles := Styles())
+    tree, styles = _Tree(html), Styles()
+    styles.apply_sheets(root := tree.root, tree.depth + 3)
     blocks = Page(styles).blocks(root, look)
     text = render(blocks, has_pictures=root.find(".//img") is not None)
     framed = any(element.tag in ("iframe", "object", "embed") for element in root.iter())
     has_strikes = any(
-        e.tag == "s" or "line-through" in e.get("style", "").lower() for e in root.iter()
+        e.tag in _STRIKES or "line-through" in e.get("style", "").lower() for e in root.iter()
     )
     return Document(text, partial=styles.unsure or framed, has_strikes=has_strikes)
 
@@ -271,7 +305,7 @@ class Page:
             bold=weight in ("bold", "bolder", "600", "700", "800", "900"),
             raised=outer.raised or tag == "sup" or style.get("vertical-align") == "super",
             struck=outer.struck
-            or tag in ("s", "del", *_UNSEEN)
+            or tag in (*_STRIKES, *_UNSEEN)
             or "line-through" in style.get("text-decoration", "")
             or style.get("display", "none" if "hidden" in element.attrib else "") == "none"
             or style.get("visibility") in ("hidden", "collapse")
