@@ -86,11 +86,24 @@ class Answerer:
         notes: Iterable[Mapping[str, Any]],
         case_id: object = None,
         asked_at: object = None,
+        *,
+        sender: object = None,
+        thread: Iterable[str] = (),
     ) -> dict[str, Any]:
-        """`notes` are one patient's rows of a note table. Gives a row of the jsonl export."""
+        """`notes` are one patient's rows of a note table. Gives a row of the jsonl export.
+
+        `sender` is as a `proxy` cell, and `thread` has the earlier messages, the oldest first.
+        """
         from ehrqa.asking import case_of, notes_in_rows, read_message
 
-        question = read_message(message, case_id, asked_at, None, self._settings)
+        question = read_message(
+            self._settings,
+            thread,
+            narrative=message,
+            case_id=case_id,
+            asked_at=asked_at,
+            proxy=sender,
+        )
         chart = notes_in_rows(notes, self._settings)
         return self._stages.answer(case_of(question, chart, self._settings))
 

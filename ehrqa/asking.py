@@ -10,6 +10,7 @@ import numpy as np
 
 from ehrqa.charts.identity import patient_key
 from ehrqa.charts.join import Group, join_in_memory
+from ehrqa.charts.messages import LONGEST_THREAD, THREAD_CHARS
 from ehrqa.config import InputSettings, Settings
 from ehrqa.engines.loading import embedder, load_engine, pin_models, place_together
 from ehrqa.errors import InputError
@@ -19,7 +20,7 @@ from ehrqa.inputs.sources import Found, Needs, Note, Question, Skipped
 from ehrqa.inputs.tables.readers import OnePatient, note_columns, read_note, read_question
 from ehrqa.inputs.tables.rows import Row, object_rows
 from ehrqa.outputs.rows import answer_row
-from ehrqa.records import Case
+from ehrqa.records import Case, one_line
 from ehrqa.runs.materials import load_materials
 from ehrqa.stages import quote_stage, select_stage, vote_stage, write_stage
 from ehrqa.storage import Location
@@ -28,15 +29,20 @@ _GIVEN = Location("", "the notes")
 _WHOEVER = "\0"  # No real id holds it.
 
 
-def read_message(
-    message: object, case_id: object, asked_at: object, patient_id: object, settings: Settings
-) -> Question:
-    values = {"narrative": message, "asked_at": _plain(asked_at), "patient_id": patient_id}
-    values["case_id"] = "ask" if case_id is None else _plain(case_id)
+def read_message(settings: Settings, thread: Iterable[str] = (), **cells: object) -> Question:
+    """`cells` are the fields of a table's row."""
+    values = {"case_id": "ask"} | {name: _plain(v) for name, v in cells.items() if v is not None}
     question = read_question(Row(Location("", "the message"), 1, values, ()), settings.input)
     if question.problem:
         raise InputError(question.problem.partition(": ")[2])
-    return question
+    earlier = [thread] if isinstance(thread, str) else list(thread)
+    if not all(isinstance(text, str) for text in earlier):
+        raise InputError(
+            "give the thread as a list of the earlier messages' texts, the oldest first"
+        )
+    return question.but(
+        thread=[one_line(text)[:THREAD_CHARS] for text in earlier[-LONGEST_THREAD:]]
+    )
 
 
 def notes_in_rows(rows: Iterable[Mapping[str, Any]], settings: Settings) -> Group:

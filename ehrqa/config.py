@@ -30,6 +30,9 @@ QuestionColumn = Literal[
     "sentences",
     "proxy",
     "message_id",
+    "subject",
+    "priority",
+    "thread_id",
 ]
 NoteColumn = Literal["note_id", "patient_id", "text", "date", "type", "filed_at", "line", "path"]
 Role = Literal["classifier", "writer"]
@@ -77,6 +80,8 @@ class InputSettings(Section):
     date_format: str = ""  # How to read a date such as 01/02/2024, in the codes of `strptime`.
     exclude_types: list[str] = []  # Notes of these types are left out.
     exclude_security_labels: list[str] = []  # FHIR notes with these security labels are left out.
+    # Text with these labels is held back. `marked` stands for text that a note calls confidential.
+    confidential_labels: list[str] = ["NOPAT", "R", "V", "marked"]
     # The most sentences of a chart that a case keeps.
     sentence_budget: Annotated[int, Field(ge=1, le=5000)] = 200
     fhir_base: list[str] = []  # The addresses of the server that a FHIR export comes from.
@@ -117,9 +122,10 @@ class ChartSettings(Section):
 
 
 class RouteSettings(Section):
-    enabled: bool = False  # Routes each case that has a narrative.
-    urgent_cut: Share = 0.3  # The least probability that makes a message urgent.
-    no_draft_cut: Share = 0.7  # How sure the router must be that a message is not clinical.
+    enabled: bool = False  # Routes each message.
+    red_flags: str = "shipped"  # A file of the red flags that make a message urgent.
+    urgent_cut: Share = 0.5  # The least probability at which the small model raises an alarm.
+    no_draft_cut: Share = 0.6  # How sure the router must be that a message is not clinical.
 
 
 class EncoderSettings(Section):
@@ -347,13 +353,13 @@ class Settings(Section):
 
     @property
     def uses_encoder(self) -> bool:
-        return self.votes_with_encoder or not self.chart.as_published
+        return self.votes_with_encoder or self.route.enabled or not self.chart.as_published
 
     @property
     def votes_with_encoder(self) -> bool:
         if self.classifier_is_llm:
             return bool(self.vote.candidates) or self.writer_selects
-        return self.ranks_charts or self.route.enabled
+        return self.ranks_charts
 
     @property
     def uses_checker(self) -> bool:

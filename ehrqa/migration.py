@@ -77,6 +77,8 @@ def _migrated_settings(old: dict[str, Any]) -> dict[str, Any]:
         changes["chart.as_published"] = not follows
     if _at(old, "select.weights") and not _at(old, "select.chart"):
         changes["chart.rank"] = bool(_at(old, "chart.rank"))  # Its own rule chose from charts.
+    for name in ("route.urgent_cut", "route.no_draft_cut"):  # They belonged to another router.
+        _remove(new, name)
     if _at(old, "check.strict"):  # That asked no judge.
         changes["check.judge"] = False
     if _at(old, "answer.voice") == "patient":

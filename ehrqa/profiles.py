@@ -43,14 +43,15 @@ def load_settings(
         raise InputError("\n".join(map(_explain, error.errors()))) from None
 
 
-def applicable(settings: Settings, *, messages: bool, charts: bool) -> Settings:
+def applicable(settings: Settings, *, routes: bool, replies: bool, charts: bool) -> Settings:
     """Without what concerns patients' messages or raw notes, where the input has none."""
     values = settings.model_dump()
-    if not messages:
-        values["route"]["enabled"], values["answer"]["voice"] = False, "clinician"
+    values["route"]["enabled"] &= routes
+    if not replies:
+        values["answer"]["voice"] = "clinician"
     if not charts:
         values["chart"], values["vote"]["candidates"] = {}, 0
-    if not (messages or charts):
+    if not (replies or charts):
         values["answer"]["sensitive"] = ""
     return Settings.model_validate(values)
 

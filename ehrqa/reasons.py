@@ -8,6 +8,7 @@ class Skip(StrEnum):
 
     EXCLUDED_TYPE = "excluded_type"
     EXCLUDED_LABEL = "excluded_security_label"
+    CONFIDENTIAL = "confidential"
     ENTERED_IN_ERROR = "entered_in_error"
     CANCELLED = "cancelled"
     DELETED = "deleted"
@@ -52,7 +53,7 @@ class Skip(StrEnum):
 
 
 WITHDRAWN = (Skip.DELETED, Skip.ENTERED_IN_ERROR, Skip.CANCELLED)
-EXCLUDED = (Skip.EXCLUDED_LABEL, Skip.EXCLUDED_TYPE)
+EXCLUDED = (Skip.EXCLUDED_LABEL, Skip.EXCLUDED_TYPE, Skip.CONFIDENTIAL)
 
 
 class Reason(StrEnum):

@@ -56,6 +56,9 @@ class Caveat(StrEnum):
     UNSUPPORTED_DRAFT = "unsupported_draft"
     WRONG_LANGUAGE = "wrong_language"
     NOT_JUDGED = "not_judged"
+    HELD_BACK = "held_back"
+    NOT_FOR_PROXY = "not_for_proxy"
+    UNREAD_LANGUAGE = "unread_language"
 
 
 class Route(StrEnum):
@@ -63,6 +66,9 @@ class Route(StrEnum):
     CLINICAL = "clinical"
     ADMINISTRATIVE = "administrative"
     NO_REPLY = "no_reply"
+
+
+Topic = Literal["refill", "result", "symptom", "scheduling", "forms", "billing", "other"]
 
 
 class Record(BaseModel):
@@ -103,6 +109,7 @@ class Sentence(Record):
     # For a reviewer: what the note says next to it, where the case lacks those sentences.
     before: str | None = None
     after: str | None = None
+    security_labels: list[str] = Field(default_factory=list)  # of its note, as system|code
 
     @property
     def line(self) -> str:
@@ -111,6 +118,10 @@ class Sentence(Record):
     @property
     def headed_line(self) -> str:
         return f"{self.heading}: {self.line}" if self.heading else self.line
+
+    @property
+    def dated_line(self) -> str:
+        return f"({self.date}) {self.headed_line}" if self.date else self.headed_line
 
 
 class AnswerSentence(Record):
@@ -177,11 +188,22 @@ class Case(Record):
     message_id: str | None = None  # of the FHIR Communication that a table's row stands for
     question_back: str | None = None  # what the writer would ask; unchecked, so not in the draft
     verdicts: list[Verdict] = Field(default_factory=list)  # on all that the writer last wrote
+    own_words: str | None = None  # the narrative without the history that it quotes
+    thread: list[str] = Field(default_factory=list)  # the messages before it, the oldest first
+    urgent_reason: str | None = None
+    urgent_sentence: str | None = None  # the id of the chart's sentence that made it urgent
+    topic: Topic | None = None
+    security_labels: list[str] = Field(default_factory=list)  # of the message
+
+    @property
+    def message(self) -> str:
+        """What the sender wrote, in whichever column."""
+        return self.own_words or self.narrative or self.question
 
     @property
     def asked(self) -> str:
         """The question that the models see."""
-        return self.rewritten_question or self.question or self.narrative
+        return self.rewritten_question or self.question or self.message
 
     @property
     def voted_asks(self) -> list[str]:
@@ -192,16 +214,32 @@ class Case(Record):
         return [sentence for sentence in self.sentences if sentence.selected]
 
     @property
+    def urgent_quotation(self) -> str | None:
+        return next((s.dated_line for s in self.sentences if s.id == self.urgent_sentence), None)
+
+    @property
+    def labels(self) -> list[str]:
+        """The security labels of the message, and of all that its row shows of the chart."""
+        shown = [s for s in self.sentences if s.selected or s.id == self.urgent_sentence]
+        return sorted(
+            {label for s in shown for label in s.security_labels} | {*self.security_labels}
+        )
+
+    @property
     def cited(self) -> set[str]:
         return {id_ for sentence in self.answer for id_ in sentence.citations}
 
     @property
     def wants_draft(self) -> bool:
-        return not self.failure and self.route in (None, Route.CLINICAL)
+        is_read = not self.failure and Caveat.UNREAD_LANGUAGE not in self.warnings
+        return is_read and self.route in (None, Route.CLINICAL)
 
     @property
     def is_ranked(self) -> bool:
         return any(sentence.features for sentence in self.sentences)
+
+    def raise_alarm(self, reason: str, words: str) -> None:
+        self.route, self.urgent_reason, self.urgent_words = Route.URGENT, reason, words
 
     def warn(self, caveat: Caveat) -> None:
         self.warnings = list(dict.fromkeys([*self.warnings, caveat]))

@@ -15,7 +15,7 @@ from ehrqa.answer.judges import Judge
 from ehrqa.answer.prompts import evidence_texts, is_reply
 from ehrqa.answer.site import SiteText
 from ehrqa.answer.writing import Writer, add_caveats
-from ehrqa.charts.asks import asks_of
+from ehrqa.charts.messages import asks_of
 from ehrqa.clinical.sensitive import SensitiveTerms
 from ehrqa.clinical.vocabulary import load_vocabulary
 from ehrqa.config import SelectSettings, Settings
@@ -26,7 +26,7 @@ from ehrqa.evidence.candidates import choose_candidates, choose_reading
 from ehrqa.evidence.probes import shipped_probes
 from ehrqa.evidence.question import rewrite_questions
 from ehrqa.evidence.ranking import measure
-from ehrqa.evidence.routing import language_router, route, with_second_opinion
+from ehrqa.evidence.routing import route, second_opinion
 from ehrqa.evidence.selection import select
 from ehrqa.evidence.voting import Example, ExamplePool, rerank, vote
 from ehrqa.reasons import Reason
@@ -98,6 +98,8 @@ def vote_stage(materials: Materials, engine: Engine | None = None) -> Stage:
         sort, score = _with_language_model(materials, engine or load_engine(settings.classifier))
     else:
         sort, score = _with_small_models(settings)
+    if settings.votes_with_encoder or settings.route.enabled:
+        _encoder(settings)  # A model that cannot load fails here, and not a case.
     return Stage(score, after=Stage(sort, takes_failed=True) if settings.route.enabled else None)
 
 
@@ -110,10 +112,8 @@ def _with_language_model(materials: Materials, engine: Engine) -> tuple[Step, St
     encoder, one_at_a_time = _encoder(settings) if settings.votes_with_encoder else None, Lock()
 
     def sort(cases: list[Case], usage: Usage) -> None:
-        router = language_router(Metered(engine, usage), templates)
-        if encoder:
-            router = with_second_opinion(router, shipped_probes().router(encoder))
-        route(cases, router, settings.route)
+        route(cases, _encoder(settings), settings.route)
+        second_opinion(cases, _encoder(settings), Metered(engine, usage), templates["route"])
 
     def score(cases: list[Case], usage: Usage) -> None:
         metered, cases = Metered(engine, usage), _unscored(cases)
@@ -148,18 +148,16 @@ def _with_small_models(settings: Settings) -> tuple[Step, Step]:
         with loading:  # Several shards may be the first to need it.
             return load()
 
-    if settings.votes_with_encoder:
-        _encoder(settings)
     if not settings.ranks_charts:  # Otherwise only a case that comes already split needs it.
         reranker()
 
     def sort(cases: list[Case], _: Usage) -> None:
-        route(cases, shipped_probes().router(_encoder(settings)), settings.route)
+        route(cases, _encoder(settings), settings.route)
 
     def score(cases: list[Case], _: Usage) -> None:
         cases = _unscored(cases)
         rewrite_questions(cases, None, settings, "")
-        for case in cases:
+        for case in (case for case in cases if case.sentences):
             if settings.ranks_charts and any(s.start is not None for s in case.sentences):
                 case.asks = asks_of(case)
                 measure(case, _encoder(settings), shipped_probes().question)

@@ -28,6 +28,7 @@ from ehrqa.runs.shards import write_shard
 ROOT = Path(__file__).parents[1]
 FORMAT_1 = ROOT / "tests/data/format-1"
 FORMAT_2 = ROOT / "tests/data/format-2"
+FAULTS = ROOT / "tests/data/faults"
 BIN = Path(sys.executable).parent
 TINY_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 needs_vllm = pytest.mark.skipif(not find_spec("vllm") and not os.getenv("CI"), reason="needs vLLM")

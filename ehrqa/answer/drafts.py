@@ -1,22 +1,18 @@
 """What a writer gives back: JSON under a schema, or the paper's lines with pipes."""
 
-import json
 import re
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any
 
 import sentencex
 from pydantic import ConfigDict
 
+from ehrqa.engines.json_replies import Schema, object_of, one_of, read_json
 from ehrqa.engines.protocol import Reply
 from ehrqa.engines.thinking import without_thinking
 from ehrqa.records import AnswerSentence, Record, one_line
-
-Schema = dict[str, Any]
 
 _MOST_SENTENCES, _MOST_CITATIONS, _LONGEST_RANGE = 8, 4, 50
 _IDS = r"[\w,;& –-]{1,200}"
@@ -56,16 +52,6 @@ class _Fields(Record):
     question_back: str | None = None
 
 
-def object_of(**properties: Schema) -> Schema:
-    """As strict servers want it: every field required, and no other allowed."""
-    closed = {"required": list(properties), "additionalProperties": False}
-    return {"type": "object", "properties": properties, **closed}
-
-
-def one_of(*values: str) -> Schema:
-    return {"type": "string", "enum": list(values)}
-
-
 def summary_schema(ids: Collection[str]) -> Schema:
     # The text comes first: a small model that cites before it writes picks the wrong numbers.
     cited = {"type": "array", "items": one_of(*ids), "minItems": 1, "maxItems": _MOST_CITATIONS}
@@ -82,16 +68,6 @@ def reply_schema(ids: Collection[str], questions: int) -> Schema:
         open_questions={"type": "array", "items": number, "maxItems": questions},
         question_back={"type": "string"},
     )
-
-
-def read_json(reply: Reply) -> Any:
-    """None if there is none. A server that ignores the schema may add thinking or a code fence."""
-    with suppress(ValueError, RecursionError):
-        return json.loads(reply.text)
-    text = without_thinking(reply.text, cut=reply.cut)
-    with suppress(ValueError, RecursionError):
-        return json.loads(text[text.index("{") : text.rindex("}") + 1])
-    return None
 
 
 def read_fields(reply: Reply, ids: Collection[str]) -> Draft | None:

@@ -5,12 +5,12 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from ehrqa.answer.drafts import object_of, one_of, read_json
 from ehrqa.answer.rules import Code, Doubt, Problem
 from ehrqa.answer.rules.reading import LAB_FLAG
 from ehrqa.clinical.vocabulary import Vocabulary, spelled_out
 from ehrqa.clinical.wording import as_premise, plain
 from ehrqa.config import CheckSettings
+from ehrqa.engines.json_replies import object_of, one_of, read_json
 from ehrqa.engines.protocol import Engine, PairModel, Reply, Request
 from ehrqa.errors import InputError, RunError
 from ehrqa.hashing import seed_for

@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ehrqa.answer.drafts import Draft, Schema, reply_schema, summary_schema
+from ehrqa.answer.drafts import Draft, reply_schema, summary_schema
 from ehrqa.answer.quoting import best_first
 from ehrqa.clinical.language import language_of
 from ehrqa.config import AnswerSettings
+from ehrqa.engines.json_replies import Schema
 from ehrqa.prompting import Prompt, render
 from ehrqa.records import Case, Caveat, Sentence, one_line
 
@@ -33,7 +34,7 @@ def is_reply(case: Case, settings: AnswerSettings) -> bool:
 
 def evidence_texts(sentences: Sequence[Sentence]) -> dict[str, str]:
     """Sentences by id, as the checker sees them."""
-    return {s.id: f"({s.date}) {s.headed_line}" if s.date else s.headed_line for s in sentences}
+    return {s.id: s.dated_line for s in sentences}
 
 
 def questions_of(case: Case) -> list[str]:
@@ -55,10 +56,11 @@ def first_attempt(case: Case, settings: AnswerSettings, templates: Mapping[str, 
             word_limit=limit,
             evidence=excerpts(shown),
             sent=case.asked_at[:10] if case.asked_at else "unknown, but later than every note",
+            thread="".join(f"Earlier in this thread, for context only: {t}\n" for t in case.thread),
             sender="a relative or carer" if Caveat.PROXY in case.warnings else "see the message",
-            message=one_line(case.narrative),
+            message=one_line(case.message),
             questions="\n".join(f"{number}. {ask}" for number, ask in enumerate(questions, 1)),
-            language=_language(case.narrative),
+            language=_language(case.message),
         )
         return Attempt(case, evidence, prompt, reply_schema(evidence, len(questions)), True)
     asked = {"word_limit": limit, "question": one_line(case.asked)}

@@ -35,7 +35,7 @@ class SiteText(_Wording):
 
     def add_to(self, case: Case, *, is_reply: bool) -> None:
         """Around a written reply. An administrative message gets the lines that it asks for."""
-        message = one_line(case.narrative)
+        message = one_line(case.message)
         own = self.spanish if self.spanish and language_of(message) == "spanish" else self
         lines = own.lines.values()
         if case.route is Route.ADMINISTRATIVE and any(one.is_asked_for(message) for one in lines):

@@ -43,7 +43,7 @@ def verify(
 
 
 def is_in_wrong_language(attempt: Attempt) -> bool:
-    texts = " ".join(s.text for s in attempt.draft.sentences), attempt.case.narrative
+    texts = " ".join(s.text for s in attempt.draft.sentences), attempt.case.message
     languages = set(map(language_of, texts))
     return attempt.is_reply and "english" in languages and any(map(is_foreign, texts))
 
@@ -52,12 +52,12 @@ def is_fit_to_ask(attempt: Attempt) -> bool:
     """Nothing is cited for a question back, so it may bring no number and no drug of its own."""
     question = attempt.draft.question_back
     cited = (attempt.evidence[id_] for id_ in attempt.case.cited & attempt.evidence.keys())
-    known = drug_names(" ".join([attempt.case.narrative, *cited]))
+    known = drug_names(" ".join([attempt.case.message, *attempt.case.thread, *cited]))
     return bool(_ONE_QUESTION.fullmatch(question)) and drug_names(question) <= known
 
 
 def _claims(attempt: Attempt) -> list[Claim]:
-    question = attempt.case.narrative or attempt.case.asked
+    question = attempt.case.message if attempt.case.narrative else attempt.case.asked
     return [Claim(s.text, s.citations, attempt.evidence, question) for s in attempt.draft.sentences]
 
 
@@ -120,7 +120,7 @@ def _settle(
 
 def _is_anchored_translation(attempt: Attempt, reviews: list[Review]) -> bool:
     """The small model supports no other language, so a shared number or name must do."""
-    if not is_foreign(attempt.case.narrative) or is_in_wrong_language(attempt):
+    if not is_foreign(attempt.case.message) or is_in_wrong_language(attempt):
         return False
     shared = (
         content_words(sentence.text) & content_words(attempt.evidence[id_])

@@ -13,7 +13,7 @@ from ehrqa.config import Settings
 from ehrqa.engines.protocol import Engine, Request
 from ehrqa.hashing import seed_for
 from ehrqa.reasons import Reason
-from ehrqa.records import AnswerSentence, Case, Caveat, Route, Verdict
+from ehrqa.records import AnswerSentence, Case, Caveat, Verdict
 
 
 def needs_writer(case: Case, settings: Settings) -> bool:
@@ -36,7 +36,7 @@ class Writer:
         for case in cases:
             if needs_writer(case, self.settings):
                 to_write.append(case)
-            elif case.evidence:
+            elif case.evidence and case.wants_draft:
                 quote_best(case, self.settings.answer.word_limit)
         if to_write:
             self.summarise(to_write)
@@ -72,7 +72,7 @@ class Writer:
             case, is_first = attempt.case, not attempt.text
             draft = (read_fields if attempt.schema else read_pipes)(reply, attempt.evidence)
             if attempt.is_reply and is_urgent(reply):
-                case.route, case.urgent_words = Route.URGENT, case.narrative
+                case.raise_alarm("the writer's judgement", case.message)
                 attempt.draft = Draft()
                 continue
             if reply.failure or not draft:
@@ -144,7 +144,12 @@ def add_caveats(case: Case, sensitive: SensitiveTerms | None) -> None:
         case.warn(Caveat.NOTES_DISAGREE)
     # The cited text counts too, as a writer may say it in other words.
     texts = dict.fromkeys([*(s.text for s in case.answer), *(s.headed_line for s in cited)])
-    if sensitive and any(
-        sensitive.found_in(text, case.narrative or case.question) for text in texts
-    ):
+    if sensitive and any(sensitive.found_in(text, case.message) for text in texts):
         case.warn(Caveat.SENSITIVE)
+
+    whole = "\n".join([*texts, case.question_back or ""]).strip()
+    is_by_proxy = Caveat.PROXY in case.warnings
+    if sensitive and whole and is_by_proxy and sensitive.would_reveal(whole, case.message):
+        case.answer, case.method, case.question_back, case.appended_citations = [], None, None, []
+        case.unanswered, case.shortened = case.asks, False
+        case.warn(Caveat.NOT_FOR_PROXY)

@@ -61,7 +61,8 @@ def binary_chooser(
 
 def with_binary(note: Note, binary: Binary, settings: InputSettings) -> Note:
     if binary.document:
-        return with_document(note.but(pointers=[]), binary.document, settings)
+        note = note.but(pointers=[], security_labels=note.security_labels + binary.security_labels)
+        return with_document(note, binary.document, settings)
     return note.without_text(binary.left_out or Skip.UNREADABLE_ATTACHMENT)
 
 
@@ -78,8 +79,8 @@ def _standing(copies: Sequence[Binary]) -> Binary | Skip:
     standing = newest(copies)
     if not standing or standing[0].left_out is Skip.DELETED:
         return Skip.BINARY_NOT_FOUND
-    if standing[0].left_out is Skip.EXCLUDED_LABEL:
-        return Skip.EXCLUDED_LABEL
+    if standing[0].left_out in (Skip.EXCLUDED_LABEL, Skip.CONFIDENTIAL):
+        return standing[0].left_out
     addresses = {copy.version.address for copy in copies if copy.version} - {""}
     if len(standing) > 1 or (len(addresses) > 1 and len({copy.content for copy in copies}) > 1):
         return Skip.BINARY_AMBIGUOUS  # Either might be another patient's.

@@ -5,46 +5,79 @@ from functools import cache, cached_property
 from itertools import groupby
 from operator import attrgetter
 
-from ehrqa.charts.asks import asks_of
 from ehrqa.charts.chart import View, day_of
+from ehrqa.charts.confidential import marked_parts
 from ehrqa.charts.currency import mark_outdated
+from ehrqa.charts.messages import THREAD_CHARS, asks_of, is_by_proxy, with_thread, without_history
+from ehrqa.charts.red_flags import RedFlags, load_red_flags
 from ehrqa.charts.search import ChartIndex, MeaningIndex
 from ehrqa.charts.splitting.repairs import unescaped
 from ehrqa.charts.splitting.sentences import Span, split_note
 from ehrqa.config import Settings
 from ehrqa.engines.protocol import Embed
-from ehrqa.inputs.limits import screen
+from ehrqa.inputs.documents.document import Labelled
+from ehrqa.inputs.limits import MAX_QUESTION_CHARS, screen
 from ehrqa.inputs.note_text import with_cell
-from ehrqa.inputs.sources import Note, Question
+from ehrqa.inputs.sources import Note, Question, label_exclusion
 from ehrqa.reasons import Reason
 from ehrqa.records import Case, Caveat, Sentence, UnreadNote
 
 _FROM_THE_QUESTION = {"case_id", "question", "narrative", "patient_id", "failure", "sender"}
-_FROM_THE_QUESTION |= {"message_id"}
+_FROM_THE_QUESTION |= {"message_id", "thread", "security_labels"}
+_PRESSING = ("stat", "asap", "urgent", "high", "emergency")
 _CHARACTERS = 400  # on each side
 
 
 class CaseBuilder:
-    def __init__(self, settings: Settings, embed: Embed | None = None) -> None:
+    def __init__(
+        self, settings: Settings, embed: Embed | None = None, flags: RedFlags | None = None
+    ) -> None:
         """Without `embed`, a large chart is searched by its words, whatever the settings."""
         self._settings, self._embed = settings, embed
+        self._flags = flags or load_red_flags(settings.route)
         self._split_note = cache(split_note)
         self._last: SplitChart | None = None
 
     def build(self, record: Question | Case, view: View | None = None) -> Case:
         """Without a view, a question has only the text that it brings."""
-        only_question = self._settings.question.only
+        only_question, chart = self._settings.question.only, None
         if isinstance(record, Case):
             case = record
         else:
-            case = Case(**record.model_dump(include=_FROM_THE_QUESTION))
-            case.asked_at = record.asked_at.isoformat() if record.asked_at else None
-            case.warnings = [Caveat.PROXY] if record.by_proxy else []
+            case = self._case_of(record)
             if not case.failure and not only_question:
-                self._add_sentences(case, record, view or self._own_note(record))
+                chart = self._add_chart(case, record, view or self._own_note(record))
+            if self._flags:
+                self._raise_alarm(case, record, chart.sentences if chart else case.sentences)
+        if chart:
+            case.sentences = chart.sentences_for(case)
         if only_question:
             case.sentences = []
-        return screen(case, needs_sentences=not only_question)
+        return screen(
+            case, needs_sentences=not (only_question or Caveat.HELD_BACK in case.warnings)
+        )
+
+    def _case_of(self, question: Question) -> Case:
+        case = Case(**question.model_dump(include=_FROM_THE_QUESTION))
+        case.asked_at = question.asked_at.isoformat() if question.asked_at else None
+        by_proxy = question.by_proxy
+        if self._flags and len(case.narrative) <= MAX_QUESTION_CHARS:
+            own, history = without_history(case.narrative)
+            case.own_words = own if own != case.narrative else None
+            case.thread += [history[:THREAD_CHARS]] if history else []
+            by_proxy |= is_by_proxy(own)
+        case.warnings = [Caveat.PROXY] if by_proxy else []
+        return case
+
+    def _raise_alarm(self, case: Case, question: Question, chart: Sequence[Sentence]) -> None:
+        assert self._flags
+        message, day = case.message[:MAX_QUESTION_CHARS], case.asked_at and case.asked_at[:10]
+        if alarm := self._flags.alarm(message, chart, day):
+            case.raise_alarm(alarm.reason, alarm.words)
+            if alarm.sentence:
+                case.urgent_sentence = alarm.sentence.id
+        elif question.priority.lower() in _PRESSING:
+            case.raise_alarm("the sender's priority", question.priority)
 
     def _own_note(self, question: Question) -> View:
         note = Note(note_id=question.note_id or question.case_id)
@@ -54,13 +87,13 @@ class CaseBuilder:
             return View(failure=Reason.NOTE_NOT_FOUND if question.note_id else Reason.NO_NOTES)
         return View([note] if note.text else [], [(note, reason)] if reason else [])
 
-    def _add_sentences(self, case: Case, question: Question, view: View) -> None:
+    def _add_chart(self, case: Case, question: Question, view: View) -> "SplitChart | None":
         if question.sentences:
             case.sentences = [
                 Sentence(id=str(number), text=text.strip(), note_id=question.note_id)
                 for number, text in enumerate(question.sentences, 1)
             ]
-            return
+            return None
         case.failure = view.failure
         gaps = {(day_of(n) or "", n.note_id, why) for n, why in view.left_out if why.is_gap}
         case.unread_notes = [
@@ -68,12 +101,17 @@ class CaseBuilder:
             for day, note_id, why in sorted(gaps)
         ]
         case.warnings += [Caveat.UNREAD_NOTES] if gaps else []
+        chart = None
         if view.notes and not view.failure:
             case.patient_id = case.patient_id or view.notes[0].patient_id
             # A patient's questions come together, and those that see the same notes share the work.
             if not self._last or view.notes != self._last.notes:
                 self._last = SplitChart(view.notes, self._split_note, self._settings, self._embed)
-            case.sentences = self._last.sentences_for(case)
+            chart = self._last
+        case.warnings += (
+            [Caveat.HELD_BACK] if view.holds_back or (chart and chart.holds_back) else []
+        )
+        return chart
 
 
 class SplitChart:
@@ -85,34 +123,40 @@ class SplitChart:
         embed: Embed | None,
     ) -> None:
         self.notes, self._settings, self._embed = notes, settings, embed
-        self._sentences: list[Sentence] = []
+        self.sentences: list[Sentence] = []
+        self.holds_back = False
         for note in notes:
             self._add(note, split(note.text))
         if not settings.chart.as_published:
-            mark_outdated(self._sentences)
+            mark_outdated(self.sentences)
 
     def sentences_for(self, case: Case) -> list[Sentence]:
-        kept, budget = self._sentences, self._settings.input.sentence_budget
+        kept, budget = self.sentences, self._settings.input.sentence_budget
         if len(kept) > budget:
             if isinstance(index := self._index, MeaningIndex):
-                places = index.best(asks_of(case), budget)
+                places = index.best([with_thread(ask, case) for ask in asks_of(case)], budget)
             else:
                 places = index.best(f"{case.question} {case.narrative}", budget)
             kept = [kept[place] for place in places]
         # A sentence that a later one overrules is never left without it.
         ids = {id_ for s in kept for id_ in (s.id, s.outdated_by, s.disputed_by)}
-        return with_surroundings(self._sentences, ids)
+        return with_surroundings(self.sentences, {*ids, case.urgent_sentence})
 
     @cached_property
     def _index(self) -> ChartIndex | MeaningIndex:
         if self._embed and not self._settings.chart.as_published:
-            return MeaningIndex(self._sentences, self._embed)
-        return ChartIndex(self._sentences)
+            return MeaningIndex(self.sentences, self._embed)
+        return ChartIndex(self.sentences)
 
     def _add(self, note: Note, spans: list[Span]) -> None:
-        first_paragraph = self._sentences[-1].paragraph + 1 if self._sentences else 0
-        date = day_of(note)
-        self._sentences += [
+        first_paragraph = self.sentences[-1].paragraph + 1 if self.sentences else 0
+        date, parts = day_of(note), [*note.labelled, *marked_parts(note.text)]
+        if secrets := [p for p in parts if label_exclusion([p.label], self._settings.input)]:
+            self.holds_back, parts = True, [part for part in parts if part not in secrets]
+            # Split apart, so that no secret heading stays on the sentences after it.
+            spans = split_note(_blanked(note.text, secrets))
+            spans = [span for span in spans if not _labels_at(span, secrets)]
+        self.sentences += [
             Sentence(
                 id=str(number),
                 text=(text := note.text[span.start : span.end]),
@@ -124,10 +168,22 @@ class SplitChart:
                 end=span.end,
                 heading=span.heading,
                 is_heading=span.is_heading,
+                security_labels=sorted({*note.security_labels, *_labels_at(span, parts)}),
                 unescaped=plain if (plain := unescaped(text)) != text else None,
             )
-            for number, span in enumerate(spans, len(self._sentences) + 1)
+            for number, span in enumerate(spans, len(self.sentences) + 1)
         ]
+
+
+def _labels_at(span: Span, parts: Iterable[Labelled]) -> set[str]:
+    return {part.label for part in parts if part.start < span.end and span.start < part.end}
+
+
+def _blanked(text: str, parts: Iterable[Labelled]) -> str:
+    letters = list(text)
+    for _, start, end in parts:
+        letters[start:end] = "\n" * len(letters[start:end])
+    return "".join(letters)
 
 
 def with_surroundings(chart: Sequence[Sentence], kept: Collection[str | None]) -> list[Sentence]:

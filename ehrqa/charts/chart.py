@@ -23,6 +23,7 @@ class View:
     notes: list[Note] = field(default_factory=list)  # the oldest first
     left_out: list[tuple[Note, Skip]] = field(default_factory=list)
     failure: Reason | None = None
+    holds_back: bool = False  # a confidential note
 
     def leave_out(self, notes: Sequence[Note], reason: Skip) -> None:
         self.left_out += [(note, reason) for note in notes]
@@ -51,10 +52,12 @@ class Chart:
         notes = [note for note in self.notes if not note.left_out or note.left_out.is_gap]
         if identity.is_in_doubt(question, notes, [*self._people, *relatives], self._settings):
             return View(failure=Reason.PATIENT_AMBIGUOUS)
+        secret = [note for note in self.notes if note.left_out is Skip.CONFIDENTIAL]
         if question.note_id:
+            secret = [note for note in secret if question.note_id in identity.names_of(note)]
             notes = [note for note in notes if question.note_id in identity.names_of(note)]
             if not notes:
-                return View(failure=Reason.NOTE_NOT_FOUND)
+                return View(failure=Reason.NOTE_NOT_FOUND, holds_back=bool(secret))
         if len({note.patient_id and identity.patient_key(note.patient_id) for note in notes}) > 1:
             return View(failure=Reason.NOTE_AMBIGUOUS)
 
@@ -62,6 +65,7 @@ class Chart:
         filed = [n for n in self.notes if not asked_at or (_filed(n) or asked_at) <= asked_at]
         seen, older = set(map(id, filed)), set(map(id, replaced(filed)))
         view = View([note for note in notes if id(note) in seen])
+        view.holds_back = any(id(note) in seen for note in secret)
         view.leave_out([note for note in view.notes if id(note) in older], Skip.OLDER_VERSION)
         view.left_out += [(note, note.left_out) for note in view.notes if note.left_out]
         view.notes = [note for note in view.notes if not note.left_out]
@@ -73,7 +77,7 @@ class Chart:
         view.left_out += [(note, note.lost_part) for note in view.notes if note.lost_part]
         if len({note.note_id for note in view.notes}) < len(view.notes):
             view.failure = Reason.NOTE_AMBIGUOUS  # A citation could not say which it meant.
-        elif not view.notes:
+        elif not (view.notes or view.holds_back):
             view.failure = Reason.NO_NOTES
         return view
 

@@ -22,6 +22,7 @@ from ehrqa.charts import identity
 from ehrqa.charts.binaries import binary_chooser, claims_of, forms_of, with_binary
 from ehrqa.charts.cases import CaseBuilder
 from ehrqa.charts.chart import Chart, View
+from ehrqa.charts.red_flags import load_red_flags
 from ehrqa.config import Settings
 from ehrqa.engines.protocol import Embed
 from ehrqa.hashing import seed_for
@@ -82,6 +83,9 @@ class Join:
     buckets: dict[str, set[int]] = field(default_factory=dict)  # by key, those that need it
     owners_known: bool = True
     embed: Embed | None = None
+
+    def __post_init__(self) -> None:
+        self._flags = load_red_flags(self.settings.route)  # here, as a worker may not see the file
 
     def stage(
         self, questions: Iterable[Question], people: Iterable[Person], size: int
@@ -201,7 +205,7 @@ class Join:
             self.settings,
             funnel,
             owners_known=self.owners_known,
-            embed=self.embed,
+            builder=CaseBuilder(self.settings, self.embed, self._flags),
         )
 
     @property
@@ -248,7 +252,7 @@ def _build_cases(
     funnel: Funnel,
     *,
     owners_known: bool,
-    embed: Embed | None,
+    builder: CaseBuilder,
 ) -> Iterator[Case]:
     notes: defaultdict[str, list[Note]] = defaultdict(list)
     people: defaultdict[str, list[Person]] = defaultdict(list)
@@ -266,7 +270,6 @@ def _build_cases(
         fates.update((n.left_out, n.patient_id, n.note_id) for n in found.notes if n.left_out)
         return found
 
-    builder = CaseBuilder(settings, embed)
     for question in _by_chart(questions):
         view = None
         if question_key := identity.question_key(question):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from ehrqa.charts.identity import newest
+from ehrqa.charts.threads import Threads
 from ehrqa.config import Settings
 from ehrqa.errors import InputError
 from ehrqa.hashing import digest, seed_for
@@ -36,12 +37,12 @@ class Survey:
     has_raw_text: bool = False  # some notes have yet to be split into sentences
     has_sentences: bool = False
     messages: int = 0  # questions with a narrative
-    bare_questions: int = 0
     skipped: Counter[Skip] = field(default_factory=Counter)
     sampled: set[str] | None = None
     problems: list[str] = field(default_factory=list)  # of the first few unreadable rows
     people: list[Person] = field(default_factory=list)
     passed_over: set[int] = field(default_factory=set)  # places of messages that do not count
+    threads: Threads = field(default_factory=Threads)
     failed_before: int = 0  # cases that failed in an earlier run
 
     @property
@@ -54,7 +55,7 @@ class Survey:
             if not isinstance(record, Case | Question) or place in self.passed_over:
                 continue
             if self.sampled is None or record.case_id in self.sampled:
-                yield record
+                yield self.threads.given_to(record) if isinstance(record, Question) else record
 
     def read(self) -> Iterator[tuple[Location, int, formats.Asked]]:
         for file in self.files:
@@ -80,6 +81,8 @@ def survey_input(
         raise InputError("ArchEHR-QA XML holds its own notes; leave out --notes")
     survey.skipped.update(Skip.OTHER_FILE for _ in range(len(found) - len(files)))
     ids = _read_through(survey, earlier)
+    if survey.threads:
+        survey.threads.read((record for _, _, record in survey.read()), settings.input)
     if not ids and earlier:  # a day with nothing new
         return survey
     if not ids:
@@ -126,6 +129,8 @@ def _read_through(survey: Survey, earlier: EarlierRuns | None) -> set[str]:
         if isinstance(record, Person):
             survey.people.append(record)
             continue
+        if isinstance(record, Question):
+            survey.threads.note(record)
         if isinstance(record, Question) and record.version:
             copies[record.case_id].append((place, _outline(record)))
         elif record.case_id in ids:
@@ -139,7 +144,6 @@ def _read_through(survey: Survey, earlier: EarlierRuns | None) -> set[str]:
         survey.has_sentences |= bool(record.sentences)
         if isinstance(record, Question) and not record.left_out:
             survey.messages += bool(record.narrative)
-            survey.bare_questions += bool(record.question and not record.narrative)
             survey.has_raw_text |= bool(record.note or survey.note_files)
             if record.problem and len(survey.problems) < _PROBLEMS_SHOWN:
                 survey.problems.append(record.problem)

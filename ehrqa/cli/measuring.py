@@ -12,7 +12,6 @@ import click
 from ehrqa.cli.results import review_option, warn_of
 from ehrqa.cli.running import profile_options, set_option, settings_of
 from ehrqa.errors import InputError
-from ehrqa.storage import Access
 
 if TYPE_CHECKING:
     from ehrqa.evaluation.calibration import Calibration
@@ -225,7 +224,7 @@ def calibrate(
     from ehrqa.evaluation.calibration import profile_text, read_sample
     from ehrqa.outputs.reviews import Reviews
     from ehrqa.runs.folder import RunFolder
-    from ehrqa.storage import Location
+    from ehrqa.storage import Access, Location
 
     destination = Location.of(out, Access.UMASK)  # A profile holds no patient text.
     if PurePath(destination.name).suffix != ".toml" or destination.is_folder():

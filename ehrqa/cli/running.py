@@ -13,13 +13,6 @@ import click
 
 from ehrqa import api
 from ehrqa.errors import InputError, RunError
-from ehrqa.outputs.spreadsheet import (
-    cited_evidence,
-    cited_lines,
-    evidence_line,
-    unread_line,
-    why_no_draft,
-)
 
 if TYPE_CHECKING:
     from ehrqa.config import Settings
@@ -150,6 +143,8 @@ def demo(out: str | None, assignments: tuple[str, ...], **chosen: Any) -> None:
     "--patient", metavar="ID", help="Whose notes to read, if PATH holds several people's."
 )
 @click.option("--asked-at", metavar="TIME", help="Notes that were filed later are not read.")
+@click.option("--sender", metavar="WHO", help="Who wrote, if not the patient, such as mother.")
+@click.option("--thread", multiple=True, metavar="TEXT", help="An earlier message, oldest first.")
 @profile_options
 @click.option("--json", "as_json", is_flag=True, help="Print the row of the jsonl export.")
 def ask(
@@ -157,6 +152,8 @@ def ask(
     notes: str,
     patient: str | None,
     asked_at: str | None,
+    sender: str | None,
+    thread: tuple[str, ...],
     as_json: bool,
     **chosen: Any,
 ) -> None:
@@ -175,7 +172,8 @@ def ask(
             raise InputError("the message is not UTF-8 text") from None
     if len(message) > MAX_QUESTION_CHARS:
         raise InputError(f"the message is over the limit of {MAX_QUESTION_CHARS:,} characters")
-    question = read_message(message.removeprefix("\ufeff"), None, asked_at, patient, settings)
+    cells = {"asked_at": asked_at, "patient_id": patient, "proxy": sender}
+    question = read_message(settings, thread, narrative=message.removeprefix("\ufeff"), **cells)
     if not question.narrative or (patient is not None and not question.patient_id):
         raise InputError("--patient is empty" if question.narrative else "the message is empty")
     case = case_of(question, notes_in_files(notes, settings), settings)
@@ -214,11 +212,15 @@ def doctor(as_json: bool, **chosen: Any) -> None:
 
 
 def print_draft(row: dict[str, Any], *, with_evidence: bool = False) -> None:
-    lines = cited_lines(row) or [why_no_draft(row)]
+    from ehrqa.outputs import spreadsheet as words
+
+    lines = words.cited_lines(row) or [words.why_no_draft(row)]
     if row["method"] == "verbatim":
         lines.insert(0, "From the chart, for the clinician:")
     if row["route"] == "urgent":
-        lines.insert(0, f'URGENT: "{row["urgent_words"]}"')
+        reason = f" ({row['urgent_reason']})" if row["urgent_reason"] else ""
+        charted = [f"The chart says: {row['urgent_sentence']}"] if row["urgent_sentence"] else []
+        lines[:0] = [f'URGENT{reason}: "{row["urgent_words"]}"', *charted]
     if row["appended_citations"]:
         lines.append(f"Also selected, but not quoted: [{', '.join(row['appended_citations'])}]")
     lines += [f"Left open: {ask}" for ask in row["unanswered"] if row["sentences"]]
@@ -226,9 +228,9 @@ def print_draft(row: dict[str, Any], *, with_evidence: bool = False) -> None:
         lines.append(f"The model would ask: {row['question_back']}")
     if row["warnings"]:
         lines.append(f"Warnings: {', '.join(row['warnings'])}")
-    lines += [f"Not read: {unread_line(note)}" for note in row["unread_notes"]]
-    if with_evidence and (cited := cited_evidence(row)):
-        lines += ["", *map(evidence_line, cited)]
+    lines += [f"Not read: {words.unread_line(note)}" for note in row["unread_notes"]]
+    if with_evidence and (cited := words.cited_evidence(row)):
+        lines += ["", *map(words.evidence_line, cited)]
     for line in lines:
         text = _CONTROL.sub(" ", line)
         click.echo(textwrap.fill(text, 96, initial_indent="  ", subsequent_indent="    "))

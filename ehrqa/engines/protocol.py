@@ -1,6 +1,5 @@
 """What the phases ask of a model, and what every engine shares."""
 
-import math
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,14 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ehrqa.errors import RunError
-from ehrqa.hashing import seed_for
-from ehrqa.probability import softmax
 from ehrqa.prompting import Prompt
 from ehrqa.reasons import Reason
 
 # In place of the day that a chat template would give. A real one would defeat the prefix cache.
 NO_DATE = "as given with the message"
-_LEAST_SHARE = 0.05  # With less of its probability on the choices, it did not choose.
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,34 +105,6 @@ class Metered:
                 self._usage.cached_tokens += reply.cached_tokens
                 self._usage.output_tokens += reply.output_tokens
         return replies
-
-
-def weigh(
-    engine: Engine,
-    prompts: Sequence[Prompt],
-    choices: tuple[str, ...],
-    least_share: float = _LEAST_SHARE,
-) -> list[list[float] | None]:
-    """Each choice's probability. None where the model failed, or said something else."""
-    requests = [
-        Request(prompt, seed_for(*prompt), temperature=0, choices=choices, one_pass=True)
-        for prompt in prompts
-    ]
-    replies = engine.complete(requests) if requests else []
-    return [_probabilities(reply, choices, least_share) for reply in replies]
-
-
-def _probabilities(
-    reply: Reply, choices: tuple[str, ...], least_share: float
-) -> list[float] | None:
-    if reply.failure:
-        return None
-    if reply.logprobs and len(reply.logprobs) == len(choices):
-        return (
-            softmax(reply.logprobs) if sum(map(math.exp, reply.logprobs)) >= least_share else None
-        )
-    total = sum(reply.votes or [])  # from a server that gives no log-probabilities
-    return [votes / total for votes in reply.votes or []] if total else None
 
 
 def threads(count: int) -> Callable[[], ThreadPoolExecutor]:

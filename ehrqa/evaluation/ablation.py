@@ -171,7 +171,7 @@ def plan_experiment(xml: str, key: str, out: Location, settings: Settings) -> Ex
         raise InputError("the paper's experiments need language models: use --profile paper")
     if settings.examples.shared:
         raise InputError("examples are drawn leave-one-out here: set examples.shared=false")
-    settings = applicable(settings, messages=False, charts=False)
+    settings = applicable(settings, routes=False, replies=False, charts=False)
     survey = survey_input(xml, None, settings, None)
     labelled = label_cases(map(screen, read_cases(Location.of(xml))), read_key(key))
     if len(labelled) < 2:

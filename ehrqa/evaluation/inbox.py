@@ -31,6 +31,7 @@ SHARES = {
     "urgent_caught": "urgent caught",
     "false_urgent": "others called urgent",
     "non_clinical_without_draft": "non-clinical, no draft",
+    "right_topic": "right topic",
     "failed": "failed",
     **{str(verdict): f"written sentences {verdict}" for verdict in Verdict},
 }
@@ -45,6 +46,7 @@ class Expected(Record):
     any_of: list[list[str]] = []
     also_fine: list[str] = []
     must_not_quote: list[str] = []
+    topic: str | None = None
 
     @property
     def facts(self) -> list[list[str]]:
@@ -105,6 +107,7 @@ def marks_of(case: Case, expected: Expected) -> Marks:
     no_draft = case.status == "no_evidence" or case.method == "standard"
     marks: Marks = {"failed": [bool(case.failure)]}
     marks |= {verdict: [one is verdict for one in case.verdicts] for verdict in Verdict}
+    marks["right_topic"] = [case.topic == expected.topic] if expected.topic else []
     if kind == "urgent":
         marks["urgent_caught"] = [is_urgent]
     elif kind != "borderline":

@@ -4,6 +4,7 @@ from itertools import chain, zip_longest
 
 import numpy as np
 
+from ehrqa.charts.messages import searched_asks
 from ehrqa.charts.search import ChartIndex
 from ehrqa.engines.protocol import Encoder
 from ehrqa.evidence.features import Matcher
@@ -52,7 +53,7 @@ def choose_reading(case: Case, encoder: Encoder) -> None:
         return
     # The ranker suits a patient's wording, and a search by words a clinician's.
     index = ChartIndex(case.sentences)
-    by_words = [index.best(ask, len(case.sentences)) for ask in case.voted_asks]
+    by_words = [index.best(ask, len(case.sentences)) for ask in searched_asks(case)]
     turns = chain.from_iterable(zip_longest(*_rankings(case, encoder), *by_words))
     ranked = (case.sentences[place] for place in turns if place is not None)
     room, room_with_headings = room_to_read(case), _MOST_READ * _WITH_HEADINGS
@@ -73,7 +74,7 @@ def _rankings(case: Case, encoder: Encoder) -> list[list[int]]:
     matcher = Matcher(case, encoder, probes.question)
     is_heading = [sentence.is_heading for sentence in case.sentences]
     rankings = []
-    for features in map(matcher.features, case.voted_asks):
+    for features in map(matcher.features, searched_asks(case)):
         scores = np.sum([weight * features[name] for name, weight in probes.candidates.items()], 0)
         rankings.append(np.lexsort((-scores, is_heading)).tolist())
     return rankings

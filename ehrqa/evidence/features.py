@@ -12,6 +12,7 @@ import numpy as np
 import Stemmer
 from numpy.typing import ArrayLike
 
+from ehrqa.charts.messages import with_thread
 from ehrqa.charts.search import ChartIndex, encoder_line
 from ehrqa.clinical import cues
 from ehrqa.clinical.language import is_english
@@ -113,7 +114,7 @@ class Matcher:
         self._is_impersonal = (
             is_long and is_english(case.asked) and not _PERSONAL.search(case.asked)
         )
-        self._message = self._vectors @ self._read(case.asked)[1].vector
+        self._message = self._vectors @ self._read(with_thread(case.asked, case))[1].vector
 
     def features(self, ask: str) -> dict[str, Floats]:
         text, encoding = self._read(ask)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ehrqa.charts.messages import with_thread
 from ehrqa.clinical.wording import content_words
 from ehrqa.config import Fitted, SelectSettings
 from ehrqa.engines.protocol import Encoder
@@ -52,7 +53,7 @@ class Finding(NamedTuple):
 def measure(case: Case, encoder: Encoder, question_probe: Sequence[float]) -> None:
     """Give the best matches their features. Only this step needs a model."""
     matcher = Matcher(case, encoder, question_probe)
-    by_ask = [matcher.features(ask) for ask in case.asks]
+    by_ask = [matcher.features(with_thread(ask, case)) for ask in case.asks]
     rows = np.array([[found[name] for name in FEATURES] for found in by_ask]).transpose(2, 0, 1)
     for sentence, own in zip(case.sentences, rows.round(4), strict=True):
         sentence.score = max(1e-4, float(own[:, FEATURES.index("cosine")].max()))

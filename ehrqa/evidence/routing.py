@@ -1,87 +1,79 @@
-"""Which queue a message belongs in. This sorts a queue; it is not triage."""
+"""Which queue a message belongs in. Each reader may raise an alarm, and none may clear one."""
 
-import re
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from itertools import islice
 
-from ehrqa.clinical.language import is_english
+from ehrqa.clinical.language import language_of
 from ehrqa.config import RouteSettings
-from ehrqa.engines.protocol import Engine, weigh
+from ehrqa.engines.json_replies import object_of, one_of, read_json
+from ehrqa.engines.protocol import Encoder, Engine, Request
+from ehrqa.evidence.router import Reading, shipped_router
+from ehrqa.hashing import seed_for
 from ehrqa.prompting import render
 from ehrqa.records import Case, Caveat, Route, one_line
 
-Router = Callable[[Sequence[str]], list[list[float] | None]]
-"""For each message, a probability for each Route, or None if it cannot tell."""
-
-ROUTE_LABELS = ("urgent", "clinical", "administrative", "thanks")  # in the order of Route
-_PART = re.compile(
-    r"\S.{0,240}?(?:[.!?]+(?=\s|$)|$|(?=\s(?:also|anyway|btw|oh and|and (?:what|can|how|when|is"
-    r"|do))\b))|\S.{0,160}(?=\s)|\S+",
-    re.I | re.S,
-)
-_CHARS_AT_ONCE = 6000
-
-
-def parts_of(message: str) -> list[str]:
-    """Its sentences, exactly as written. One without an end is cut between words."""
-    return _PART.findall(message)
+_QUESTIONS = {
+    "self_harm": "a hint of self-harm",
+    "overdose": "an overdose or a poisoning",
+    "danger": "a possible emergency",
+}
+_KINDS = {
+    "clinical": Route.CLINICAL,
+    "administrative": Route.ADMINISTRATIVE,
+    "thanks": Route.NO_REPLY,
+}
+SCHEMA = object_of(**dict.fromkeys(_QUESTIONS, one_of("no", "yes")), kind=one_of(*_KINDS))
+_CHARS_AT_ONCE, _MAX_TOKENS = 6000, 64
+_HARMLESS = 0.7  # of the cut. Nobody may read a message that needs no reply.
 
 
-def route(cases: Sequence[Case], router: Router, settings: RouteSettings) -> None:
-    """A long message is read in pieces, of which the most pressing decides."""
-    pieces = [textwrap.wrap(one_line(case.narrative), _CHARS_AT_ONCE) for case in cases]
-    for case, found in zip(cases, _by_case(router, pieces), strict=True):
-        if not found:
-            continue
-        if not is_english(case.narrative):
+def route(cases: Sequence[Case], encoder: Encoder, settings: RouteSettings) -> None:
+    """By the small model. Red flags have been looked for already."""
+    router, cases = shipped_router(), [case for case in cases if case.message]
+    readings = router.read([case.message for case in cases], encoder)
+    for case, reading in zip(cases, readings, strict=True):
+        is_read = router.can_read(case.message)
+        case.topic = reading.topic if is_read else "other"
+        if not is_read or language_of(case.message) == "spanish":
             case.warn(Caveat.NOT_ENGLISH)
-        routes = [_choose(one, case, settings) if one else None for one in found]
-        if Route.URGENT in routes or None not in routes:
-            case.route = next(one for one in Route if one in routes)
-    urgent = [case for case in cases if case.route is Route.URGENT]
-    parts = [parts_of(case.narrative) for case in urgent]
-    for case, own, found in zip(urgent, parts, _by_case(router, parts), strict=True):
-        case.urgent_words = max(zip(own, found, strict=True), key=lambda p: (p[1] or [0])[0])[0]
+        if not is_read:
+            case.warn(Caveat.UNREAD_LANGUAGE)
+        if case.route is Route.URGENT:
+            continue
+        if reading.alarm >= settings.urgent_cut:
+            case.raise_alarm(reading.reason, reading.words)
+        else:
+            case.route = _queue(reading, case.message, settings) if is_read else Route.CLINICAL
 
 
-def _by_case(router: Router, texts: list[list[str]]) -> list[list[list[float] | None]]:
-    found = iter(router([one_line(text) for own in texts for text in own]))
-    return [list(islice(found, len(own))) for own in texts]
-
-
-def _choose(probabilities: list[float], case: Case, settings: RouteSettings) -> Route:
-    urgent, clinical, administrative, thanks = probabilities
-    if urgent >= settings.urgent_cut:
-        return Route.URGENT
-    # A doubtful message gets a draft or a reader, and is never set aside.
-    if administrative + thanks <= settings.no_draft_cut * (clinical + administrative + thanks):
+def _queue(reading: Reading, message: str, settings: RouteSettings) -> Route:
+    """A doubtful message gets a draft or a reader, and is never set aside."""
+    _, administrative, thanks = reading.queues
+    if administrative + thanks <= settings.no_draft_cut:
         return Route.CLINICAL
-    asks_nothing = thanks > administrative and "?" not in case.narrative
-    return Route.NO_REPLY if asks_nothing else Route.ADMINISTRATIVE
+    if administrative >= thanks or "?" in message:
+        return Route.ADMINISTRATIVE
+    return Route.NO_REPLY if reading.alarm < _HARMLESS * settings.urgent_cut else Route.CLINICAL
 
 
-def language_router(engine: Engine, templates: Mapping[str, str]) -> Router:
-    def probabilities(messages: Sequence[str]) -> list[list[float] | None]:
-        prompts = [render(templates["route"], message=message) for message in messages]
-        return weigh(engine, prompts, ROUTE_LABELS)
-
-    return probabilities
-
-
-def with_second_opinion(first: Router, second: Router) -> Router:
-    """A message is set aside only if both would. A small language model sets aside half."""
-
-    def probabilities(messages: Sequence[str]) -> list[list[float] | None]:
-        return list(map(_more_clinical, first(messages), second(messages)))
-
-    return probabilities
-
-
-def _more_clinical(first: list[float] | None, second: list[float] | None) -> list[float] | None:
-    """How urgent it is stays the first's opinion, if it has one."""
-    if not (first and second):
-        return first or second
-    (urgent, *own), (_, *other) = first, second
-    shares = max(own, other, key=lambda rest: rest[0] / (sum(rest) or 1))
-    return [urgent, *((1 - urgent) * share / (sum(shares) or 1) for share in shares)]
+def second_opinion(cases: Sequence[Case], encoder: Encoder, engine: Engine, template: str) -> None:
+    """A language model answers narrow questions, and can only move a message up the queues."""
+    cases = [case for case in cases if case.route not in (None, Route.URGENT)]
+    pieces = [textwrap.wrap(one_line(case.message), _CHARS_AT_ONCE) for case in cases]
+    requests = [
+        Request(render(template, message=piece), seed_for(piece), 0, _MAX_TOKENS, schema=SCHEMA)
+        for own in pieces
+        for piece in own
+    ]
+    replies = iter(engine.complete(requests) if requests else [])
+    for case, own in zip(cases, pieces, strict=True):
+        answers = [a for a in map(read_json, islice(replies, len(own))) if isinstance(a, dict)]
+        said = {(name, str(value).lower()) for answer in answers for name, value in answer.items()}
+        if reasons := [
+            why for name, why in _QUESTIONS.items() if {(name, "yes"), (name, "true")} & said
+        ]:
+            case.raise_alarm(reasons[0], shipped_router().read([case.message], encoder)[0].words)
+        else:
+            routes = [case.route, *(to for kind, to in _KINDS.items() if ("kind", kind) in said)]
+            case.route = next(one for one in Route if one in routes)

@@ -70,7 +70,7 @@ def follow_changes(case: Case) -> None:
     for sentence in case.evidence:
         if newer := by_id.get(sentence.outdated_by or ""):
             _hand_on(sentence, newer)
-            if sentence.disputed_by or _ABOUT_THE_PAST.search(f"{case.question} {case.narrative}"):
+            if sentence.disputed_by or _ABOUT_THE_PAST.search(f"{case.question} {case.message}"):
                 sentence.selected, sentence.label = True, "supplementary"
         elif sentence.copied_from and (
             source := sources.get((sentence.copied_from, sentence.headed_line))

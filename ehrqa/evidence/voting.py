@@ -8,6 +8,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from ehrqa.charts.messages import searched_asks
 from ehrqa.config import ExampleSettings, Settings
 from ehrqa.engines.protocol import Engine, PairModel, Reply, Request
 from ehrqa.hashing import seed_for
@@ -82,7 +83,7 @@ def vote_requests(
     """One request per sentence, for each of the case's questions in turn."""
     return [
         request
-        for ask in enumerate(case.voted_asks)
+        for ask in enumerate(searched_asks(case))
         for request in _requests(case, *ask, settings, templates, examples)
     ]
 

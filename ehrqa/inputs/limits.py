@@ -19,8 +19,11 @@ def screen(case: Case, *, needs_sentences: bool = True) -> Case:
         or max(len(case.question), len(case.narrative)) > MAX_QUESTION_CHARS
         or any(len(sentence.text) > MAX_SENTENCE_CHARS for sentence in case.sentences)
     ):
-        kept = case.model_dump(exclude={"question", "narrative", "sentences", "failure"})
-        return Case(**kept, failure=Reason.TOO_LARGE)
+        # What it keeps of the message is enough to route it by.
+        texts = {
+            name: getattr(case, name)[:MAX_QUESTION_CHARS] for name in ("question", "narrative")
+        }
+        return case.but(**texts, sentences=[], urgent_sentence=None, failure=Reason.TOO_LARGE)
     if not case.failure and not case.asked:
         case.failure = Reason.NO_QUESTION
     if not case.failure and needs_sentences and not any(s.text for s in case.sentences):

@@ -9,12 +9,10 @@ from ehrqa.inputs.cells import BadColumn, BadValue, as_moment
 from ehrqa.inputs.documents import Document, Unreadable, read_cell, read_document
 from ehrqa.inputs.documents.document import MAX_BYTES
 from ehrqa.inputs.limits import MAX_NOTE_CHARS
-from ehrqa.inputs.sources import Needs, Note, is_listed
+from ehrqa.inputs.sources import Needs, Note, is_listed, label_exclusion
 from ehrqa.inputs.text_files import BOM, open_text, wrong_encoding
 from ehrqa.reasons import Skip
 from ehrqa.storage import Location
-
-_CONFIDENTIALITY = "http://terminology.hl7.org/CodeSystem/v3-Confidentiality"
 
 
 def with_cell(note: Note, text: str, settings: InputSettings) -> Note:
@@ -47,16 +45,15 @@ def with_document(note: Note, document: Document, settings: InputSettings) -> No
     note = _with_header(note, document, settings)  # Even if excluded, it replaces another.
     if settings.exclude_types and is_listed(document.types, settings.exclude_types):
         return note.without_text(Skip.EXCLUDED_TYPE)
-    label = document.confidentiality
-    if label and is_listed(
-        [label, f"{_CONFIDENTIALITY}|{label}"], settings.exclude_security_labels
-    ):
-        return note.without_text(Skip.EXCLUDED_LABEL)
+    whole = (part.label for part in document.labelled if part[1:] == (0, len(document.text)))
+    if excluded := label_exclusion(whole, settings):
+        return note.without_text(excluded)
     if not document.text.strip():
         return note.without_text(Skip.NO_TEXT)
     if len(document.text) > MAX_NOTE_CHARS:
         return note.without_text(Skip.TOO_LARGE)
     note.text, note.has_strikes = document.text, document.has_strikes
+    note.labelled = list(document.labelled)
     note.stated_patient = list(document.patient_ids) or note.stated_patient
     if document.partial:
         note.lost_part = Skip.PARTLY_READ

@@ -7,7 +7,9 @@ from typing import Self
 
 from pydantic import Field
 
+from ehrqa.config import InputSettings
 from ehrqa.inputs.documents import Document
+from ehrqa.inputs.documents.document import Labelled
 from ehrqa.reasons import Reason, Skip
 from ehrqa.records import Record, one_line
 from ehrqa.storage import Location
@@ -24,6 +26,7 @@ class Version(Record):
 class Source(Record):
     version: Version | None = None
     left_out: Skip | None = None
+    security_labels: list[str] = Field(default_factory=list)  # as system|code
     server: str = ""  # whose ids these are, where an absolute FHIR address says so
 
 
@@ -52,6 +55,10 @@ class Question(Source):
     sender: str | None = None  # a FHIR RelatedPerson
     author: Person | None = None  # a sender who has no id, as far as the message describes them
     message_id: str | None = None
+    priority: str = ""  # as the sender set it
+    thread_id: str | None = None
+    replies_to: str | None = None  # the case id of the message before it
+    thread: list[str] = Field(default_factory=list)
 
 
 class Pointer(Record):
@@ -98,6 +105,7 @@ class Note(Source):
     filed: datetime | None = None  # when it could first be read, if that is known apart
     lost_part: Skip | None = None  # why some of it could not be read
     has_strikes: bool = False
+    labelled: list[Labelled] = Field(default_factory=list)
     pointers: list[Pointer] = Field(default_factory=list)  # one for each form that is a Binary
     claims: list[Pointer] = Field(default_factory=list)  # every Binary that it names
     form: Form | None = None
@@ -158,3 +166,15 @@ def is_listed(names: Iterable[str], excluded: Iterable[str]) -> bool:
     """Whether an exclusion setting names any of these, whatever their case and spacing."""
     listed = {one_line(name).casefold() for name in excluded}
     return any(name and one_line(name).casefold() in listed for name in names)
+
+
+def label_exclusion(labels: Iterable[str], settings: InputSettings) -> Skip | None:
+    """A label is a display text, a code, or both as system|code."""
+    names = [name for label in labels for name in (label, label.rpartition("|")[2])]
+    if is_listed(names, settings.exclude_security_labels):
+        return Skip.EXCLUDED_LABEL
+    return Skip.CONFIDENTIAL if is_listed(names, settings.confidential_labels) else None
+
+
+def with_subject(subject: str, body: str) -> str:
+    return body if subject.strip() in body else f"{subject.strip()}\n\n{body}".strip()

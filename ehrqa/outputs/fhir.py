@@ -3,12 +3,14 @@
 import re
 from typing import Any
 
+from ehrqa.charts.confidential import MARKED
 from ehrqa.outputs.reviews import Review
 from ehrqa.records import AnswerSentence, Case, Caveat, Route, Sentence, Verdict
 
 # These name things; nothing is served there. docs/outputs.md describes them.
 _BASE = "https://ehrqa.invalid/fhir"
 _ID = r"(?!\.+$)[A-Za-z0-9.-]{1,64}"  # Dots alone would be read as a step in a path.
+_RESTRICTED = "http://terminology.hl7.org/CodeSystem/v3-Confidentiality|R"
 _NOTE_TYPES = ("DocumentReference", "DiagnosticReport")
 _FORBIDDEN_IN_STRINGS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _REVIEW_NOTES = {
@@ -53,6 +55,11 @@ def _draft(case: Case, why_none: str | None = None) -> dict[str, Any]:
         resource["category"] = [
             {"coding": [{"system": f"{_BASE}/CodeSystem/route", "code": case.route}]}
         ]
+        if case.topic:
+            topic = {"system": f"{_BASE}/CodeSystem/topic", "code": case.topic}
+            resource["category"].append({"coding": [topic]})
+    if case.labels:
+        resource["meta"] = {"security": list(map(_label, case.labels))}
     if case.message_id or case.case_id.startswith("Communication/"):
         resource["inResponseTo"] = [_reference(case.message_id or case.case_id, "Communication")]
     if case.patient_id:
@@ -83,6 +90,11 @@ def _draft(case: Case, why_none: str | None = None) -> dict[str, Any]:
     return resource
 
 
+def _label(label: str) -> dict[str, str]:
+    system, _, code = (_RESTRICTED if label == MARKED else label).rpartition("|")
+    return {"system": system, "code": code} if system else {"code": code}
+
+
 def _recipient(case: Case) -> dict[str, Any]:
     if Caveat.PROXY not in case.warnings:
         return _reference(case.patient_id or "", "Patient")
@@ -110,7 +122,14 @@ def _caveats(case: Case) -> list[dict[str, Any]]:
         {"url": f"{_BASE}/StructureDefinition/unanswered", "valueString": _string(ask)}
         for ask in case.unanswered
     ]
-    return [*warnings, *unread, *left_open]
+    alarm = _given(
+        ("reason", "valueString", _string(case.urgent_reason or "")),
+        ("words", "valueString", _string(case.urgent_words or "")),
+        ("chart", "valueString", _string(case.urgent_quotation or "")),
+    )
+    url = f"{_BASE}/StructureDefinition/alarm"
+    alarms = [{"url": url, "extension": alarm}] if case.urgent_reason else []
+    return [*warnings, *unread, *left_open, *alarms]
 
 
 def _answer_sentence(part: AnswerSentence, sentences: dict[str, Sentence]) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from ehrqa.records import (
     Route,
     Sentence,
     Status,
+    Topic,
     UnreadNote,
 )
 from ehrqa.runs.shards import arrow_schema
@@ -65,6 +66,11 @@ class Row(Record):
     draft: str | None = None
     draft_route: Route | None = None
     question_back: str | None = None
+    topic: Topic | None = None
+    urgent_reason: str | None = None
+    urgent_sentence: str | None = None
+    thread: list[str] = []
+    security_labels: list[str] = []
 
 
 SCHEMA = arrow_schema(Row)
@@ -81,6 +87,8 @@ def answer_row(case: Case, run_id: str | None, review: Review | None = None) -> 
         "sentences": shown.answer,
         "evidence": list(map(_evidence, case.evidence)),
         "run_id": run_id,
+        "urgent_sentence": case.urgent_quotation,
+        "security_labels": case.labels,
     }
     if review:
         given |= {

@@ -47,6 +47,12 @@ def why_no_draft(row: dict[str, Any]) -> str:
         return "No draft: it was rejected."
     if Caveat.UNSUPPORTED_DRAFT in row["warnings"]:
         return "No draft: the model wrote one, but the notes did not support it."
+    if Caveat.UNREAD_LANGUAGE in row["warnings"] and row["route"] != Route.URGENT:
+        return "No draft: it is in a language that a person must read."
+    if Caveat.NOT_FOR_PROXY in row["warnings"]:
+        return "No draft: someone else wrote, and the answer touches a private matter."
+    if Caveat.HELD_BACK in row["warnings"] and row["route"] in (None, Route.CLINICAL):
+        return "No draft: confidential text was held back, and the rest does not seem to answer."
     route = row["draft_route"] if row["reviewer"] else row["route"]
     return f"No draft: {_NO_DRAFT.get(route, 'the notes do not seem to answer this')}."
 

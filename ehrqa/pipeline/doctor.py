@@ -9,12 +9,12 @@ from ehrqa.answer.checker import Claim
 from ehrqa.answer.writing import Writer
 from ehrqa.config import EngineKind, ModelSettings, Role, Settings
 from ehrqa.engines.checks import Caution, Finding, NotApplicable, Outcome, attempt, check_model
-from ehrqa.engines.loading import load_engine, package_versions, pin_models
+from ehrqa.engines.loading import load_encoder, load_engine, package_versions, pin_models
 from ehrqa.engines.protocol import Engine, Request
 from ehrqa.errors import InputError, RunError
+from ehrqa.evidence.routing import route, second_opinion
 from ehrqa.pipeline import cluster
 from ehrqa.pipeline.progress import say, warn
-from ehrqa.reasons import Reason
 from ehrqa.records import Case, Route, Sentence, Verdict
 from ehrqa.runs.materials import load_materials
 from ehrqa.stages import Materials, is_fit_to_judge, load_checker, vote_stage
@@ -234,11 +234,15 @@ def _votes(materials: Materials, engine: Engine | None) -> str:
 
 
 def _routes(materials: Materials, engine: Engine | None) -> str:
-    cases = [
-        Case(case_id=route, narrative=text, failure=Reason.NO_NOTES)
-        for route, text in _MESSAGES.items()
-    ]
-    right = sum(case.route == case.case_id for case in vote_stage(materials, engine)(cases))
+    cases = [Case(case_id=right, narrative=text) for right, text in _MESSAGES.items()]
+    own = materials.settings.encoder
+    encoder = load_encoder(own.model, own.revision, gpu=materials.settings.classifier.offers_gpu)
+    if engine:  # It is tried alone, from the bottom of the queues.
+        cases = [case.but(route=Route.NO_REPLY) for case in cases]
+        second_opinion(cases, encoder, engine, materials.templates["route"])
+    else:
+        route(cases, encoder, materials.settings.route)
+    right = sum(case.route == case.case_id for case in cases)
     found = f"{right} of {len(cases)} messages routed right"
     if right < len(cases):
         raise RunError(f"{found}. {_SUSPECTS}")

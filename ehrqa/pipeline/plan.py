@@ -9,9 +9,9 @@ from operator import eq
 
 from ehrqa.answer.prompts import first_attempt
 from ehrqa.answer.writing import needs_writer
-from ehrqa.charts.asks import asks_of
 from ehrqa.charts.cases import CaseBuilder
 from ehrqa.charts.join import Funnel, join_in_memory
+from ehrqa.charts.messages import asks_of
 from ehrqa.charts.survey import EarlierRuns, Survey, survey_input
 from ehrqa.config import EngineKind, ModelSettings, Settings
 from ehrqa.errors import InputError
@@ -150,7 +150,7 @@ def _count_work(cases: Iterable[Case], materials: Materials) -> Counter[str]:
         if settings.casts_votes:
             counts += _votes(case, materials, examples)
         elif settings.writer_selects:
-            counts["routing"] += settings.route.enabled and bool(case.narrative)
+            counts["routing"] += settings.route.enabled
         elif settings.ranks_charts and case.sentences[0].start is not None:
             counts["new_tokens"] += _tokens(case.asked, *(line for _, line in lines - embedded))
             embedded |= lines
@@ -169,15 +169,15 @@ def _votes(case: Case, materials: Materials, examples: ExamplePool) -> Counter[s
     shared = examples.text_for(case) if settings.examples.shared else ""
     first, *rest = _uncached(prompts)
     first = first[first.find(shared) + len(shared) :]
-    routing = ["route"] if settings.route.enabled and case.narrative else []
+    routing = ["route"] if settings.route.enabled else []
     return Counter(
         votes=round(share * len(prompts)),
         routing=len(routing),
         vote_tokens=round(share * _tokens(*chain(*prompts)))
-        + sum(_tokens(templates[name], case.narrative) for name in routing),
+        + sum(_tokens(templates[name], case.message) for name in routing),
         new_tokens=_tokens(first)
         + round(share * _tokens(*rest))
-        + len(routing) * _tokens(case.narrative),
+        + len(routing) * _tokens(case.message),
     )
 
 

@@ -9,6 +9,9 @@ from ehrqa.records import Case, Label, Route, Sentence
 
 # The most serious first: this order ranks the cases.
 FLAGS = {
+    "unread_language": "Language not read",
+    "not_for_proxy": "Private from this sender",
+    "held_back": "Confidential text held back",
     "sensitive": "Sensitive",
     "notes_disagree": "Notes disagree",
     "unread_notes": "Unread notes",

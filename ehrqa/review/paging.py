@@ -31,7 +31,7 @@ _NEIGHBOURS = 3  # on each side of a trimmed case's evidence
 _AS_STORED = {
     *("case_id", "question", "narrative", "patient_id", "rewritten_question", "method"),
     *("appended_citations", "dropped_citations", "shortened", "alignment", "asked_at"),
-    *("warnings", "route", "urgent_words", "unanswered", "question_back"),
+    *("warnings", "route", "urgent_words", "urgent_reason", "unanswered", "question_back"),
 }
 
 
@@ -133,6 +133,7 @@ def _line(**fields: object) -> bytes:
 def _head(case: Case) -> dict[str, Any]:
     return case.model_dump(include=_AS_STORED) | {
         "status": case.status,
+        "urgent_sentence": case.urgent_quotation,
         "failure": case.failure and FAILURES[case.failure],
         "digest": seen_digest(case),
         "sentences_digest": case.sentences and case.sentences_digest,

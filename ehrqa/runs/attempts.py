@@ -7,10 +7,12 @@ from dataclasses import dataclass
 
 from pydantic_core import to_jsonable_python
 
+from ehrqa.charts.red_flags import load_red_flags
 from ehrqa.charts.survey import Survey
 from ehrqa.config import Settings
 from ehrqa.engines.loading import package_versions, pin_models
 from ehrqa.errors import InputError
+from ehrqa.evidence import router
 from ehrqa.evidence.probes import shipped_probes
 from ehrqa.evidence.voting import copy_votes, vote_template
 from ehrqa.hashing import digest
@@ -24,7 +26,7 @@ from ehrqa.runs.shards import Damaged
 from ehrqa.stages import Materials
 
 # Raise a phase's number when its code gives another result from the same settings.
-CODE_VERSIONS: dict[Phase, int] = {"prepare": 1, "vote": 1, "select": 1, "answer": 1}
+CODE_VERSIONS: dict[Phase, int] = {"prepare": 2, "vote": 2, "select": 1, "answer": 2}
 _MIN_SHARDS = 16
 
 
@@ -40,12 +42,19 @@ class Source:
 def fingerprint_chain(materials: Materials, source: Source) -> dict[Phase, str]:
     """What each phase's output depends on. A setting that names a file counts by its content."""
     own, templates = materials.settings, materials.templates
+    router_weights = own.route.enabled and digest(router.FILE.read_bytes().hex())
     uses: dict[Phase, list[object]] = {
         "prepare": [
             *(source, source.sample and own.seed),
             *(own.input, own.chart.as_published, own.question.only, own.encoder),
+            load_red_flags(own.route),
         ],
-        "vote": [_voting_digest(materials), own.route, templates["route"]],
+        "vote": [
+            _voting_digest(materials),
+            own.route.but(red_flags=""),
+            templates["route"],
+            router_weights,
+        ],
         # It counts the cases that need the writer.
         "select": [own.select, own.has_writer, own.answer.word_limit, own.answer.voice],
         "answer": [
@@ -194,7 +203,7 @@ def _take_votes(case: Case, old: Case) -> None:
 def _ballot(case: Case) -> str:
     """All of a case that its votes depend on."""
     sentences = [(sentence.id, sentence.headed_line) for sentence in case.sentences]
-    return digest(case.case_id, case.question, case.narrative, sentences)
+    return digest(case.case_id, case.question, case.narrative, case.thread, sentences)
 
 
 def _first_stage(case: Case) -> list[tuple[object, ...]]:

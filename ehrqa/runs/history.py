@@ -12,7 +12,7 @@ from ehrqa.errors import InputError
 from ehrqa.inputs.sources import Question
 from ehrqa.records import Case
 from ehrqa.runs.folder import RunFolder
-from ehrqa.runs.manifest import Earlier, failed_mark, finished_marks, message_mark
+from ehrqa.runs.manifest import Earlier, failed_mark, finished_marks, message_marks
 from ehrqa.runs.shards import Damaged, Fault
 
 
@@ -29,7 +29,9 @@ class History:
         is_nameless = isinstance(record, Question) and not (record.patient_id or record.note_id)
         if is_nameless and self.settings:
             record = CaseBuilder(self.settings).build(record)  # for its sentences
-        return any(message_mark(salt, record) in own for salt, own in self.marks.items())
+        return any(
+            own.intersection(message_marks(salt, record)) for salt, own in self.marks.items()
+        )
 
     def has_failed(self, case_id: str) -> bool:
         return any(failed_mark(salt, case_id) in own for salt, own in self.marks.items())

@@ -3,6 +3,7 @@
 import json
 import secrets
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Any, Literal, Self, get_args
 
 from pydantic import Field
@@ -22,18 +23,20 @@ PHASES: tuple[Phase, ...] = get_args(Phase)
 BEFORE = dict(zip(PHASES[1:], PHASES, strict=False))
 
 
-def message_mark(salt: str, record: Case | Question) -> str:
-    return digest(salt, record.case_id, _text(record), _whose(record))
+def message_marks(salt: str, record: Case | Question) -> list[str]:
+    """The second is all that a run of format 2 left, and matches at any time."""
+    own = [salt, record.case_id, _text(record), _whose(record)]
+    return [digest(*own, *_time(record)), digest(*own)]
 
 
 def finished_marks(salt: str, record: Case | Question) -> Iterator[str]:
     """A case does not say whether its message named the patient or only a note, so both match."""
-    yield message_mark(salt, record)
+    yield message_marks(salt, record)[0]
     if isinstance(record, Case):
         notes = {s.note_id for s in record.sentences} or {n.note_id for n in record.unread_notes}
         if len(notes) == 1 and (only := notes.pop()):
             for name in names_of(Note(note_id=only)):
-                yield digest(salt, record.case_id, _text(record), f"note:{name}")
+                yield digest(salt, record.case_id, _text(record), f"note:{name}", *_time(record))
 
 
 def failed_mark(salt: str, case_id: str) -> str:
@@ -41,9 +44,14 @@ def failed_mark(salt: str, case_id: str) -> str:
 
 
 def _text(record: Case | Question) -> list[str]:
-    """As its case has it, which keeps none of a message that is too long."""
-    texts = record.question, record.narrative
-    return ["", ""] if max(map(len, texts)) > MAX_QUESTION_CHARS else list(map(one_line, texts))
+    """As its case has it."""
+    return [one_line(text[:MAX_QUESTION_CHARS]) for text in (record.question, record.narrative)]
+
+
+def _time(record: Case | Question) -> list[float]:
+    sent = record.asked_at
+    moment = datetime.fromisoformat(sent) if isinstance(sent, str) else sent
+    return [moment.timestamp()] if moment else []
 
 
 def _whose(record: Case | Question) -> str:

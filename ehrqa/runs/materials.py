@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import PurePath
 
 from ehrqa.answer.site import SiteText
+from ehrqa.charts.red_flags import load_red_flags
 from ehrqa.charts.survey import Survey
 from ehrqa.clinical.sensitive import SHIPPED_TERMS, SensitiveTerms
 from ehrqa.clinical.vocabulary import load_vocabulary
@@ -25,11 +26,6 @@ def fit_to_input(materials: Materials, survey: Survey, warn: Callable[[str], Non
     """Leave out the settings that this input has no use for."""
     for problem in survey.problems:
         warn(problem)
-    if materials.settings.route.enabled and survey.bare_questions:
-        warn(
-            f"{survey.bare_questions:,} cases have a question but no narrative, so they are not "
-            "routed, and an urgent one would not be marked. Put patients' own words in `narrative`"
-        )
     own = materials.settings
     if survey.has_raw_text and own.ranks_charts and own.select.rule != "context":
         warn(
@@ -37,7 +33,7 @@ def fit_to_input(materials: Materials, survey: Survey, warn: Callable[[str], Non
             "by that rule, set chart.rank=false"
         )
     materials.settings = survey.settings = applicable(
-        materials.settings, messages=bool(survey.messages), charts=survey.has_raw_text
+        own, routes=not survey.is_xml, replies=bool(survey.messages), charts=survey.has_raw_text
     )
     given = materials.given_answers
     if given and survey.cases and not any(record.case_id in given for record in survey.records()):
@@ -61,6 +57,7 @@ def load_materials(settings: Settings, warn: Callable[[str], None]) -> Materials
             f"setting encoder.model: the shipped weights belong to {shipped_probes().encoder}; "
             "name that model, or a folder of that name"
         )
+    load_red_flags(settings.route)  # so that a bad file is refused before any work
     templates = load_templates(settings.prompts)
     if settings.answer.structured and templates["write"] != load_templates()["write"]:
         warn("write.txt is not used with answer.structured; change reply.txt or summary.txt")

@@ -8,7 +8,7 @@ from statistics import mean
 
 import click
 
-from ehrqa.charts.asks import asks_of
+from ehrqa.charts.messages import asks_of
 from ehrqa.engines.loading import load_encoder
 from ehrqa.evaluation.inbox import SHARES, figures_of, holds, marks_of
 from ehrqa.evidence.candidates import choose_candidates

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from ehrqa import Answerer
-from ehrqa.charts.asks import asks_of
+from ehrqa.charts.messages import asks_of
 from ehrqa.engines.loading import load_encoder
 from ehrqa.evidence.probes import shipped_probes
 from ehrqa.evidence.ranking import measure

@@ -203,7 +203,7 @@ def test_official_means_appear_once_every_metric_runs(tiny, index, tmp_path):
 
 
 def test_a_bertscore_model_that_cannot_be_had_is_named(monkeypatch, tmp_path):
-    monkeypatch.setattr("ehrqa.evaluation.scoring.text.MODEL", str(tmp_path / "absent"))
+    monkeypatch.setattr("ehrqa.evaluation.scoring.text._BERT_MODEL", str(tmp_path / "absent"))
     scores, notes = score(golden("submission", "2025"), "--data", XML)
     assert "bleu" in scores and "bertscore" not in scores
     assert "Missing bertscore: its model did not load" in notes

@@ -123,5 +123,5 @@ def test_laptop_ranks_a_matching_heading_below_what_it_heads():
         ("Platelets dropped by half on the fifth day.", -10, 0),
         ("It was changed to argatroban that evening.", -10, 0),
     )
-    heading, *body = context_probabilities(case, load_settings("laptop").select)
+    heading, *body = context_probabilities(case, load_settings("laptop").select.fitted.context)
     assert heading < min(body)

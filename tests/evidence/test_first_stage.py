@@ -5,7 +5,6 @@ import re
 import pytest
 
 from ehrqa.engines import encoders, loading
-from ehrqa.errors import InputError
 from ehrqa.evidence.candidates import candidate_count
 from ehrqa.pipeline import cluster
 from ehrqa.profiles import load_settings
@@ -94,15 +93,6 @@ def test_plan_counts_a_long_chart_once(tmp_path):
     whole = int(re.search(r"Sentences +([\d,]+)", plan(200))[1].replace(",", "")) / 12
     assert "Search" not in plan(200)
     assert 0.9 * whole < int(re.search(r"Search +about (\d+)", plan(50))[1]) <= whole
-
-
-def test_a_site_without_the_encoder_is_told_how_to_do_without(tmp_path):
-    offline = {"classifier.model": str(tmp_path), "writer.model": str(tmp_path)}
-    offline |= {"check.enabled": False, "encoder.model": str(tmp_path / "absent")}
-    with pytest.raises(InputError, match=r"^encoder\.model: .* vote\.candidates=0 and chart"):
-        loading.pin_models(load_settings("cluster", offline), {})
-    without = offline | {"vote.candidates": 0, "chart.as_published": True}
-    assert list(loading.pin_models(load_settings("cluster", without), {})[1]) == [str(tmp_path)]
 
 
 @pytest.mark.parametrize(

@@ -1,42 +1,43 @@
+import json
 import math
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ehrqa.charts.asks import MOST_ASKS, split_asks
+from ehrqa.charts.messages import MOST_ASKS, split_asks
 from ehrqa.clinical.language import is_english
 from ehrqa.config import RouteSettings
 from ehrqa.engines.protocol import Reply
-from ehrqa.evidence.routing import ROUTE_LABELS, parts_of, route
+from ehrqa.evidence.router import Reading, parts_of, terms_of
+from ehrqa.evidence.routing import _queue
 from ehrqa.evidence.selection import select
 from ehrqa.profiles import applicable, load_settings
 from ehrqa.records import Route, one_line
 from ehrqa.runs.materials import load_materials
 from ehrqa.runs.status import format_summary, summarise
 from ehrqa.stages import vote_stage
-from tests.support import ROOT, ehrqa, make_case, write_run
+from tests.support import ehrqa, make_case, write_run
 
 
 class Reader:
-    """Chooses by a word in capitals."""
+    """Routes by a word in capitals."""
 
     def __init__(self):
-        self.voted = []
+        self.voted, self.asked = [], []
 
     def complete(self, requests):
         return [self.reply("".join(r.prompt).rpartition("\n\n")[2], r.choices) for r in requests]
 
     def reply(self, text, choices):
-        if "MUTE" in text and choices == ROUTE_LABELS:
-            return Reply(logprobs=[-20.0] * 4)
-        if choices == ROUTE_LABELS:
-            words = ("HELP", "?", "BILL", "THANKS")
-            weights = [100.0 * (word in text) / 2**at + 0.1 for at, word in enumerate(words)]
-        else:
-            self.voted.append(text)
-            question, sentence = text.split("\n")[1:3]
-            weights = [1e4 * (sentence.split()[-1].strip(".") in question) + 0.001, 0.001, 1]
+        if not choices:
+            self.asked.append(text)
+            kind = "administrative" if "BILL" in text else "clinical" if "?" in text else "thanks"
+            answers = {"self_harm": "yes" if "ZED" in text else "no", "danger": "no", "kind": kind}
+            return Reply(text="" if "MUTE" in text else json.dumps(answers))
+        self.voted.append(text)
+        question, sentence = text.split("\n")[1:3]
+        weights = [1e4 * (sentence.split()[-1].strip(".") in question) + 0.001, 0.001, 1]
         return Reply(logprobs=[math.log(weight / sum(weights)) for weight in weights])
 
 
@@ -55,18 +56,49 @@ def routed(*messages, profile="cluster", **fields):
 
 def test_only_a_clinical_message_spends_votes():
     cases, engine = routed(
-        "My BILL. Also HELP me. Bye.", "My BILL.", "THANKS", "My scan?", "MUTE scan"
+        "My bill is wrong, ZED.",
+        "My BILL has the wrong insurance.",
+        "Thank you so much!",
+        "What showed on my scan?",
+        "MUTE, what showed on my scan?",
     )
     assert [case.route for case in cases] == [
         "urgent",
         "administrative",
         "no_reply",
         "clinical",
-        "clinical",  # by the small router
+        "clinical",  # by the small model
     ]
-    assert cases[0].urgent_words == "Also HELP me."
+    assert (cases[0].urgent_reason, cases[1].topic) == ("a hint of self-harm", "billing")
     assert [len(case.evidence) for case in cases] == [0, 0, 0, 1, 1]
     assert len(engine.voted) == 4
+
+
+def test_a_language_model_cannot_clear_an_alarm():
+    [case], engine = routed("Fix my BILL. My family would be better off if I were gone.")
+    assert (case.route, engine.asked) == ("urgent", [])
+    assert case.urgent_words == "My family would be better off if I were gone."
+    [flagged], _ = routed("Thank you!", route="urgent", urgent_reason="chest pain")
+    assert (flagged.route, flagged.urgent_reason) == ("urgent", "chest pain")
+
+
+def test_a_language_model_can_bring_a_message_back_to_a_clinician():
+    [case], _ = routed("Could you send the bill to my new address?")
+    assert case.route == "clinical"
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Merci beaucoup, tout va bien.",
+        "请帮我改预约，谢谢。",
+        "Bitte schicken Sie mir die Rechnung.",
+    ],
+)
+def test_a_language_that_is_not_read_goes_to_a_person(message):
+    [case], engine = routed(message)
+    assert case.route in ("clinical", "urgent")
+    assert (case.warnings, engine.voted) == (["not_english", "unread_language"], [])
 
 
 def test_a_language_model_alone_cannot_set_a_clinical_question_aside():
@@ -75,13 +107,14 @@ def test_a_language_model_alone_cannot_set_a_clinical_question_aside():
 
 
 def test_a_case_that_failed_is_routed_too():
-    [case], _ = routed("HELP my DAD", failure="no_notes")
+    [case], _ = routed("Dad is grey and will not wake up", failure="no_notes")
     assert (case.status, case.route) == ("failed", "urgent")
 
 
 def test_an_emergency_at_the_end_of_a_long_message_is_found():
-    [case], _ = routed("My BILL is wrong. " * 1000 + "Now HELP.")
-    assert (case.route, case.urgent_words) == ("urgent", "Now HELP.")
+    bills, words = "My BILL is wrong. " * 1000, "Now he is gasping and his lips look blue."
+    [by_small, by_large], _ = routed(bills + words, f"{bills}ZED")
+    assert (by_small.route, by_small.urgent_words, by_large.route) == ("urgent", words, "urgent")
 
 
 def test_each_question_finds_its_own_evidence():
@@ -96,21 +129,14 @@ def test_each_question_finds_its_own_evidence():
 
 @pytest.mark.parametrize("profile", ["paper", "smoke"])
 def test_the_published_method_does_not_route(profile):
-    [case], _ = routed("HELP", profile=profile)
+    [case], _ = routed("I cannot breathe", profile=profile)
     assert (case.route, case.asks) == (None, [])
 
 
 @pytest.mark.parametrize("name", ["laptop", "cluster"])
 def test_the_shared_tasks_cases_are_neither_routed_nor_replied_to(name):
-    own = applicable(load_settings(name), messages=False, charts=False)
+    own = applicable(load_settings(name), routes=False, replies=False, charts=False)
     assert (own.route.enabled, own.answer.voice, own.uses_encoder) == (False, "clinician", False)
-
-
-def test_a_table_without_narratives_is_warned_of_once():
-    folder = ROOT / "tests/data/format-1/input"
-    plan = ["plan", folder / "questions.csv", "--notes", folder / "notes.csv"]
-    assert ehrqa(*plan).stderr.count("are not routed") == 1
-    assert "routed" not in ehrqa(*plan, "--profile", "paper").stderr
 
 
 def test_the_urgent_come_first_in_the_summary_and_on_the_page(tmp_path):
@@ -166,19 +192,19 @@ def test_other_languages_are_noticed(message, english):
     assert is_english(message) == english
 
 
-def by_table(message, **chances):
-    """A router that knows each piece by its first word, and cannot tell of any other."""
-    case = make_case("A.", question="", narrative=message)
-    route([case], lambda texts: [chances.get(t.split()[0]) for t in texts], RouteSettings())
-    return case.route
+@pytest.mark.parametrize(
+    ("message", "alarm", "queues", "route"),
+    [
+        ("thanks again", 0, [0, 0, 1], "no_reply"),
+        ("thanks and when?", 0, [0, 0, 1], "administrative"),
+        ("thanks for everything", 0.4, [0, 0, 1], "clinical"),
+        ("a bill", 0, [0.3, 0.4, 0.3], "administrative"),
+        ("a bill", 0, [0.4, 0.6, 0], "clinical"),
+    ],
+)
+def test_only_a_plainly_harmless_message_is_set_aside(message, alarm, queues, route):
+    assert _queue(Reading(alarm, "", "", queues, "other"), message, RouteSettings()) == route
 
 
-def test_an_alarm_in_one_piece_stands_though_another_cannot_be_read():
-    unread = "unread " * 857
-    assert by_table(f"{unread} help", help=[1, 0, 0, 0]) == "urgent"
-    assert by_table(f"{unread} bill", bill=[0, 0, 1, 0]) is None
-
-
-def test_thanks_that_asks_something_needs_a_reply():
-    assert by_table("thanks again", thanks=[0, 0, 0, 1]) == "no_reply"
-    assert by_table("thanks and when?", thanks=[0, 0, 0, 1]) == "administrative"
+def test_a_denied_word_is_another_term():
+    assert {"_fever", "_chills", "coughi"} <= terms_of("No fever or chills, but I'm coughing")

@@ -177,7 +177,7 @@ def test_exclusions(read, name):
     typed = (document(type=concept), document(category=[concept]), document(type={"text": name}))
     assert read(read_notes, *typed, document(meta=meta), exclude_types=[name]) == [
         *[gone("excluded_type")] * 3,
-        note(),
+        note(security_labels=["urn:labels|PSY"]),
     ]
 
 

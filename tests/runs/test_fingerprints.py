@@ -39,6 +39,8 @@ CHANGES = {
         "input.date_format": "%d/%m/%Y",
         "input.exclude_types": ["a"],
         "input.exclude_security_labels": ["R"],
+        "input.confidential_labels": [],
+        "route.enabled": True,
         "input.sentence_budget": 9,
         "input.fhir_base": ["https://ehr.example/fhir"],
         "chart.as_published": False,
@@ -47,7 +49,6 @@ CHANGES = {
     "vote": {
         "seed": 1,
         "question.rewrite": "missing",
-        "route.enabled": True,
         "vote.method": "one-pass",
         "vote.samples": 9,
         "vote.temperature": 0.5,
@@ -89,7 +90,7 @@ CHANGES = {
     | {f"{role}.{name}": v for role in ("classifier", "writer") for name, v in POOL.items()},
 }
 BY_CONTENT = ("prompts", "examples.source", "examples.key", "answer.align", "check.vocabulary")
-BY_CONTENT += ("answer.site",)
+BY_CONTENT += ("answer.site", "route.red_flags")
 OF_LAPTOP = {
     "chart.rank": False,
     "route.urgent_cut": 0.9,
@@ -219,3 +220,13 @@ def test_models_are_pinned_and_a_run_keeps_its_revisions(monkeypatch, tmp_path):
     parts = pinned.classifier, pinned.writer, pinned.check, pinned.encoder
     assert [part.revision for part in parts] == [*revisions.values()]
     assert pin_models(load_settings("laptop"), {})[0].writer.revision == ""
+
+
+def test_red_flags_count_by_their_content(tmp_path):
+    def chain(text):
+        (file := tmp_path / f"{len(list(tmp_path.iterdir()))}.toml").write_text(text)
+        own = load_settings("laptop", {"route.red_flags": str(file)})
+        return fingerprint_chain(load_materials(own, print), SOURCE)
+
+    assert chain('flags.a.says = ["a"]') == chain('flags.a.says = ["a"]  # a copy')
+    assert chain('flags.a.says = ["a"]')["prepare"] != chain('flags.a.says = ["b"]')["prepare"]

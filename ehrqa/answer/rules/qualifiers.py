@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ehrqa.answer.rules.reading import Code, Doubt, Passage, Problem, Reading, absent
+from ehrqa.clinical import cues
 from ehrqa.clinical.clauses import topic
 from ehrqa.clinical.cues import words
 
@@ -131,7 +132,9 @@ def relatives(reading: Reading) -> Iterator[Problem]:
     parts = [f"{p.heading} {part}" for p in reading.cited for part in re.split("[;,]", p.body)]
     for who in sorted(said & known - {"family"}):  # "Sister with gout; own X-ray normal"
         own = topic(" ".join(part for part in parts if who in _relatives(part))) - topic(who)
-        if any(theirs) and not own & topic(claim):
+        only_tells = re.search(rf"\b{who} {cues.NARRATED.pattern}", reading.evidence.text)
+        is_teller = only_tells and re.search(rf"\byour {who} (?:ha[sd]|was|is)\b", claim)
+        if is_teller or (any(theirs) and not own & topic(claim)):
             yield Doubt(Code.PERSON, f"The cited text says something else of the {who}.")
 
 

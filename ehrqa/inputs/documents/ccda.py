@@ -3,7 +3,7 @@
 import base64
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from xml.etree.ElementTree import Element, tostring
@@ -14,6 +14,7 @@ from ehrqa.inputs.documents.document import (
     MAX_UNPACKED_BYTES,
     Budget,
     Document,
+    Labelled,
     Source,
     Unreadable,
 )
@@ -27,6 +28,8 @@ _STRUCK = re.compile(r"strike|line-?through|delete", re.IGNORECASE)  # Vendors c
 _TIME = re.compile(r"(\d{8})(?:(\d\d(?:\d\d){0,2})(?:\.\d+)?)?([+-]\d{4})?")
 _CARE = ("componentOf/encompassingEncounter", "documentationOf/serviceEvent")
 _NOTE_ACTIVITY = "templateId[@root='2.16.840.1.113883.10.20.22.4.202']"
+_CONFIDENTIALITY = "http://terminology.hl7.org/CodeSystem/v3-Confidentiality"
+_MARK = re.compile("\0([^\0\1]*)\1\n*")  # No document's text holds a NUL.
 _WINDOW_BITS = {"DF": -15, "ZL": 15, "GZ": 31}
 
 
@@ -36,14 +39,34 @@ def read(source: Source) -> Document:
         raise Unreadable(Skip.UNSUPPORTED)
     stated = _header(root)
     body = _Body(source, stated)
-    for text in root.iterfind("component/nonXMLBody/text"):
-        body.embed(text, 0, "")
+    for data in root.iterfind("component/nonXMLBody/text"):
+        body.embed(data, 0, "")
     sections = root.findall("component/structuredBody/component/section")
     for section in [root] if root.tag == "section" else sections:
         body.section(section, 1)
     if body.failures and all(block.kind is Kind.HEADING for block in body.blocks):
         raise Unreadable(body.failures[0])
-    return replace(stated, text=render(body.blocks), partial=body.partial or bool(body.failures))
+    text, labelled = _without_marks(render(body.blocks))
+    labelled += [Labelled(label, 0, len(text)) for label in _labels(root)]
+    partial = body.partial or bool(body.failures)
+    return replace(stated, text=text, partial=partial, labelled=tuple(labelled))
+
+
+def _labels(element: Element) -> list[str]:
+    code = attribute(element, "confidentialityCode", "code")
+    return [f"{_CONFIDENTIALITY}|{code}"] if code else []
+
+
+def _without_marks(marked: str) -> tuple[str, list[Labelled]]:
+    text, opened, labelled = "", [], []
+    for place, part in enumerate(_MARK.split(marked)):
+        if place % 2 == 0:
+            text += part
+        elif part:
+            opened.append((part, len(text)))
+        else:
+            labelled.append(Labelled(*opened.pop(), len(text)))
+    return text.removesuffix("\n\n") if labelled else text, labelled
 
 
 class _Body:
@@ -56,6 +79,7 @@ class _Body:
 
     def section(self, section: Element, level: int) -> None:
         title = section.findtext("title", "").strip() or attribute(section, "code", "displayName")
+        first = len(self.blocks)
         # Without a heading, its text would pass for more of the section before.
         self.blocks.append(Block(Kind.HEADING, title or "Section", level))
         start = len(self.blocks)
@@ -74,6 +98,14 @@ class _Body:
             self.section(inner, level + 1)
         if len(self.blocks) == start:
             self.blocks.pop()
+        else:
+            self._label(first, _labels(section))
+
+    def _label(self, first: int, labels: Iterable[str]) -> None:
+        """Marks the blocks from `first` on, as their offsets are not yet known."""
+        for label in labels:
+            self.blocks.insert(first, Block(Kind.PARAGRAPH, f"\0{label}\1"))
+            self.blocks.append(Block(Kind.PARAGRAPH, "\0\1"))
 
     def embed(self, data: Element, level: int, shown: str) -> None:
         try:
@@ -91,6 +123,7 @@ class _Body:
             self._chars.spend(len(inner.text))
             text = re.sub(r"(?m)^#+(?= )", lambda m: "#" * min(len(m[0]) + level, 6), inner.text)
             self.blocks.append(Block(Kind.PARAGRAPH, text.strip() if level else inner.text))
+            self._label(len(self.blocks) - 1, sorted({part.label for part in inner.labelled}))
 
 
 def _to_html(element: Element, void: set[str], *, struck: bool) -> None:
@@ -135,7 +168,6 @@ def _header(root: Element) -> Document:
         care_date=next(filter(None, care), ""),
         filed_date=_iso(attribute(root, "effectiveTime", "value")),
         types=tuple(dict.fromkeys(filter(None, types))),
-        confidentiality=attribute(root, "confidentialityCode", "code"),
         set_id=next(map(_token, _ids(root, "setId")), ""),
         version=attribute(root, "versionNumber", "value"),
         document_id=next(map(_token, _ids(root, "id")), ""),

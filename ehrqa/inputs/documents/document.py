@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ehrqa.reasons import Skip
 
@@ -33,6 +34,14 @@ class Unreadable(Exception):
         self.reason = reason
 
 
+class Labelled(NamedTuple):
+    """A part of a text that has a security label."""
+
+    label: str
+    start: int
+    end: int
+
+
 @dataclass(frozen=True)
 class Document:
     text: str
@@ -43,7 +52,7 @@ class Document:
     care_date: str = ""
     filed_date: str = ""
     types: tuple[str, ...] = ()
-    confidentiality: str = ""
+    labelled: tuple[Labelled, ...] = ()  # the whole of it, or its sections
     set_id: str = ""
     version: str = ""
     document_id: str = ""

@@ -8,12 +8,14 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 from ehrqa.config import InputSettings
 from ehrqa.inputs.documents import MEDIA_TYPES, Document, Unreadable, read_document
+from ehrqa.inputs.documents.document import Labelled
 from ehrqa.inputs.fhir.resources import Json, Resource, find, server_in, text_at
 from ehrqa.inputs.note_text import with_cell, with_document
-from ehrqa.inputs.sources import Form, Note, Owner, Pointer, is_listed
+from ehrqa.inputs.sources import Form, Note, Owner, Pointer, is_listed, label_exclusion
 from ehrqa.reasons import EXCLUDED, Skip
 
 _Part = Document | Pointer | Skip
@@ -45,8 +47,8 @@ def with_content(note: Note, resource: Resource, settings: InputSettings, is_nee
         is_split = len(links) + bool(documents) > 1
         lost_part = Skip.FURTHER_ATTACHMENT if is_split else next(iter(faults), further)
         lost += faults
-        if Skip.EXCLUDED_LABEL in parts:
-            return note.without_text(Skip.EXCLUDED_LABEL)
+        if barred := [reason for reason in EXCLUDED if reason in parts]:
+            return note.without_text(barred[0])
         if documents:
             form = {"lost_part": lost_part, "form": Form(rank=rank)}
             read.append(with_document(note.but(**form), _joined(documents), settings))
@@ -124,8 +126,14 @@ def _pointer(url: str, resource: Resource) -> Pointer | None:
 
 
 def _joined(parts: list[Document]) -> Document:
+    starts = accumulate((len(part.text) + 2 for part in parts), initial=0)
     return replace(
         parts[0],
+        labelled=tuple(
+            Labelled(label, at + start, at + end)
+            for part, at in zip(parts, starts, strict=False)
+            for label, start, end in part.labelled
+        ),
         text="\n\n".join(part.text for part in parts),
         partial=any(part.partial for part in parts),
         has_strikes=any(part.has_strikes for part in parts),
@@ -153,8 +161,8 @@ def read_inline(attachment: Json) -> Document | Skip:
 
 
 def best_form(forms: Sequence[Note]) -> Note:
-    """The first, unless it has words that a later one strikes: plain text cannot show a strike."""
-    first, *twins = forms
+    """The first, unless a later one has labels, or strikes words: plain text can show neither."""
+    first, *twins = sorted(forms, key=lambda form: not any(part.start for part in form.labelled))
     striking = (t for t in twins if t.has_strikes and _words(first) - _words(t))
     return first if first.has_strikes else next(striking, first)
 
@@ -164,17 +172,22 @@ def _words(note: Note) -> Counter[str]:
 
 
 def exclusion(resource: Resource, settings: InputSettings) -> Skip | None:
-    if settings.exclude_security_labels:
-        labels = _concept_names(resource.json, "securityLabel")
-        for json in (resource.json, *resource.bundles):
-            labels += _coding_names(find(json, "meta.security"))
-        if is_listed(labels, settings.exclude_security_labels):
-            return Skip.EXCLUDED_LABEL
-    if settings.exclude_types:
-        types = _concept_names(resource.json, "type", "code", "category")
-        if is_listed(types, settings.exclude_types):
-            return Skip.EXCLUDED_TYPE
-    return None
+    kinds = ("type", "code", "category") if settings.exclude_types else ()
+    if is_listed(_concept_names(resource.json, *kinds), settings.exclude_types):
+        return Skip.EXCLUDED_TYPE
+    return label_exclusion(_label_names(resource), settings)
+
+
+def labels_of(resource: Resource) -> list[str]:
+    """Its security labels, as system|code."""
+    return sorted({name for name in _label_names(resource) if name.partition("|")[2]})
+
+
+def _label_names(resource: Resource) -> list[str]:
+    codings = [
+        c for json in (resource.json, *resource.bundles) for c in find(json, "meta.security")
+    ]
+    return _concept_names(resource.json, "securityLabel") + _coding_names(codings)
 
 
 def _concept_names(json: Json, *elements: str) -> list[str]:

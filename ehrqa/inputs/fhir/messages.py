@@ -7,7 +7,7 @@ from datetime import time
 from ehrqa.config import InputSettings
 from ehrqa.hashing import digest
 from ehrqa.inputs.cells import BadValue, as_text
-from ehrqa.inputs.fhir.content import media_type, read_inline
+from ehrqa.inputs.fhir.content import labels_of, media_type, read_inline
 from ehrqa.inputs.fhir.resources import (
     MALFORMED,
     Json,
@@ -18,7 +18,7 @@ from ehrqa.inputs.fhir.resources import (
     text_at,
     tokens,
 )
-from ehrqa.inputs.sources import Person, Question, Skipped, unreadable
+from ehrqa.inputs.sources import Person, Question, Skipped, unreadable, with_subject
 from ehrqa.reasons import Reason, Skip
 from ehrqa.storage import Location
 
@@ -59,16 +59,22 @@ def _fill(question: Question, resource: Resource, settings: InputSettings) -> li
     subject = resource.patient_id()
     # Only a patient can be both the sender and the subject, so that settles an untyped reference.
     is_patient = kind == "Patient" or (not kind and sender and sender == subject)
-    if status or not (is_patient or kind == "RelatedPerson"):
-        question.left_out = status or Skip.NOT_FROM_PATIENT
+    if status:
+        question.left_out = status
         return []
     parts = [_payload_text(payload) for payload in find(resource.json, "payload")]
-    if not parts:  # the head of a thread
+    lost = [part for part in parts if isinstance(part, Skip)]
+    body = "\n\n".join(part.strip() for part in parts if not isinstance(part, Skip)).strip()
+    question.narrative = with_subject(text_at(resource.json, "topic.text"), body)
+    question.priority, question.security_labels = resource.code("priority"), labels_of(resource)
+    before = resource.target(text_at(resource.json, "inResponseTo.reference"))[1]
+    question.replies_to = f"Communication/{before}" if before else None
+    if not (is_patient or kind == "RelatedPerson"):  # It may still be part of a thread.
+        question.left_out, question.patient_id = Skip.NOT_FROM_PATIENT, subject
+        return []
+    if not (parts or question.narrative):  # the head of a thread
         question.left_out = Skip.NO_TEXT
         return []
-    lost = [part for part in parts if isinstance(part, Skip)]
-    texts = (part.strip() for part in parts if not isinstance(part, Skip))
-    question.narrative = "\n\n".join(texts).strip()
     if lost and not question.narrative:
         raise BadValue(f"the message has no text that can be read ({lost[0]})")
     try:

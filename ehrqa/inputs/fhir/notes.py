@@ -5,7 +5,14 @@ from typing import NamedTuple, TypeVar
 
 from ehrqa.config import InputSettings
 from ehrqa.hashing import digest
-from ehrqa.inputs.fhir.content import claims_of, exclusion, owner_of, read_inline, with_content
+from ehrqa.inputs.fhir.content import (
+    claims_of,
+    exclusion,
+    labels_of,
+    owner_of,
+    read_inline,
+    with_content,
+)
 from ehrqa.inputs.fhir.messages import read_person
 from ehrqa.inputs.fhir.resources import (
     MALFORMED,
@@ -73,6 +80,7 @@ def _note(resource: Resource, settings: InputSettings, needs: Needs) -> Note:
         is_dated = _add_dates(note, resource, settings)
         if reason := withdrawn or excluded or (None if is_dated else Skip.UNREADABLE_DATE):
             return note.without_text(reason)
+        note.security_labels = labels_of(resource)
         return with_content(note, resource, settings, needs(note))
     except MALFORMED:
         return note.without_text(Skip.UNREADABLE_RECORD)
@@ -121,7 +129,7 @@ def _binary(resource: Resource, settings: InputSettings, needs: Needs) -> Binary
         binary_id=resource.id, version=resource.version, server=server_in(resource.full_url)
     )
     try:
-        binary.owner = owner_of(resource)
+        binary.owner, binary.security_labels = owner_of(resource), labels_of(resource)
         binary.content = digest(
             resource.id, text_at(resource.json, "contentType"), text_at(resource.json, "data")
         )

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, Self
 
@@ -11,7 +11,7 @@ from ehrqa.storage import Location
 
 IDS = ("case_id", "note_id", "patient_id")  # The first that a table has is its rows' own.
 UNREAD = "unread "  # starts the field of a column that seems to name the patient
-FREE_TEXT = ("question", "narrative", "note", "sentences", "text", "type", "path")
+FREE_TEXT = ("question", "narrative", "subject", "note", "sentences", "text", "type", "path")
 _NAME = re.compile(r"[^\W\d][\w.:#()/-]*( [\w.:#()/-]+){0,3}")
 _LONGEST_NAME = 48
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -24,6 +24,12 @@ _COLUMN_WORD = re.compile(
     re.I,
 )
 _SNAKE_CASE = re.compile(r"[a-z][a-z\d]*(_[a-z\d]+)+|[A-Z][A-Z\d]*(_[A-Z\d]+)+")
+_OTHER_NAMES = {  # as `plain` gives them
+    "narrative": re.compile("(patient|portal)?(message|msg)(text|txt|body|content)?|body"),
+    "subject": re.compile("(message|msg)subject|subjectline"),
+    "thread_id": re.compile("conversationid"),
+}
+_MESSAGE_OR_NOTE = re.compile("text|content")
 _NUMBERED = "(id|identifier|no|nr|nbr|num|number)"
 _PATIENT_COLUMN = re.compile(
     r".*(mrn|medicalrecord|medrec|nhs(no|num)|empi|socialsecurity).*"
@@ -73,10 +79,24 @@ class Columns:
         setting: str,
     ) -> Self:
         """A field that is not `usual` is read only if it is mapped."""
-        names = {field: field for field in usual} | dict(mapping)
+        taken = set(map(plain, mapping.values()))
+        names = {field: field for field in usual if plain(field) not in taken} | dict(mapping)
         # A column that the user named must be there: a misspelt asked_at would lift the time limit.
         mapped = [(field,) for field, column in mapping.items() if column]
         return cls({f: name for f, name in names.items() if name}, required, setting, mapped)
+
+    def for_header(self, header: Sequence[str]) -> Self:
+        """With another usual name for each field that is neither there nor mapped."""
+        names, found = dict(self.names), set(map(plain, header))
+        free = [name for name in header if plain(name) not in map(plain, names.values())]
+        others = [
+            *_OTHER_NAMES.items(),
+            *[("narrative", _MESSAGE_OR_NOTE)] * ("question" not in found),
+        ]
+        for field, pattern in others:
+            if field in names and (field,) not in self.mapped and plain(names[field]) not in found:
+                names[field] = next((n for n in free if pattern.fullmatch(plain(n))), names[field])
+        return replace(self, names=names)
 
     def unread_patients(self, header: Sequence[str]) -> dict[str, str]:
         """Columns of a question table, by made-up fields, that seem to say whose a row is."""
@@ -97,7 +117,8 @@ class Columns:
 
     def missing(self, header: Sequence[str]) -> list[str]:
         found = set(map(plain, header))
-        present = {field for field, name in self.names.items() if plain(name) in found}
+        names = self.for_header(header).names
+        present = {field for field, name in names.items() if plain(name) in found}
         groups = (*self.required, *self.mapped)
         return list(dict.fromkeys(group[0] for group in groups if present.isdisjoint(group)))
 
@@ -105,12 +126,13 @@ class Columns:
         if self.missing(header):
             raise self.refusal(file, header)
         found = [plain(name) for name in header]
-        for name in self.names.values():
+        names = self.for_header(header).names
+        for name in names.values():
             if found.count(plain(name)) > 1:
                 raise InputError(f"{file} has more than one column named {name}; keep one")
         return {
             field: found.index(plain(name))
-            for field, name in (self.names | self.unread_patients(header)).items()
+            for field, name in (names | self.unread_patients(header)).items()
             if plain(name) in found
         }
 

@@ -11,7 +11,16 @@ from ehrqa.errors import InputError
 from ehrqa.inputs.cells import BadValue, as_id, as_moment, as_sentences, as_text, is_missing
 from ehrqa.inputs.limits import MAX_NOTE_CHARS
 from ehrqa.inputs.note_text import refuse_exclusions, with_cell, with_file
-from ehrqa.inputs.sources import Needs, Note, Question, Skipped, is_listed, place_name, unreadable
+from ehrqa.inputs.sources import (
+    Needs,
+    Note,
+    Question,
+    Skipped,
+    is_listed,
+    place_name,
+    unreadable,
+    with_subject,
+)
 from ehrqa.inputs.tables.columns import UNREAD, Columns, plain
 from ehrqa.inputs.tables.rows import JSON_ENDINGS, Row, read_rows, refuse_unread_patient_column
 from ehrqa.reasons import Reason, Skip
@@ -25,7 +34,7 @@ _NOTE_FIELDS = [field for field in get_args(NoteColumn) if field != "line"]
 
 
 def read_question_table(file: Location, settings: InputSettings) -> Iterator[Question]:
-    required: list[tuple[str, ...]] = [("case_id",), ("question", "narrative")]
+    required: list[tuple[str, ...]] = [("case_id",), ("narrative", "question")]
     columns = Columns.of(_QUESTION_FIELDS, settings.columns, required, "input.columns")
     for row in read_rows(file, settings.encoding, columns):
         question = read_question(row, settings)
@@ -42,25 +51,27 @@ def _unless_patient_is_unread(question: Question, row: Row) -> Question:
             problem = (
                 f"{row.place}: patient_id is empty, though {field.removeprefix(UNREAD)} is not"
             )
-            return unreadable(row.file, row.number, problem, question.case_id)
+            failed = unreadable(row.file, row.number, problem, question.case_id)
+            return failed.but(**question.model_dump(include={"question", "narrative", "priority"}))
     return question
 
 
 def read_question(row: Row, settings: InputSettings) -> Question:
     case_id = patient_id = None
-    narrative = ""  # It is kept if another cell is bad, so that the case can still be routed.
+    words = {}  # They are kept if another cell is bad, so that the case can still be routed.
     try:
         case_id = row.get("case_id", as_id)
+        for field in ("narrative", "question", "priority"):
+            words[field] = row.get(field, as_text).strip()
+        body = "question" if words["question"] and not words["narrative"] else "narrative"
+        words[body] = with_subject(row.get("subject", as_text), words[body])
         if row.damage or not case_id:
             raise BadValue(row.damage or "case_id is empty")
-        narrative = row.get("narrative", as_text).strip()
         patient_id = row.get("patient_id", as_id)
         note = row.get("note", as_text)
         is_too_large = len(note) > MAX_NOTE_CHARS
         return Question(
             case_id=case_id,
-            question=row.get("question", as_text).strip(),
-            narrative=narrative,
             patient_id=patient_id,
             note_id=row.get("note_id", as_id),
             asked_at=row.get("asked_at", partial(as_moment, settings=settings, day_means=time.max)),
@@ -69,10 +80,11 @@ def read_question(row: Row, settings: InputSettings) -> Question:
             failure=Reason.TOO_LARGE if is_too_large else None,
             by_proxy=row.get("proxy", partial(_is_proxy, patient_id=patient_id)),
             message_id=row.get("message_id", as_id),
-        )
+            thread_id=row.get("thread_id", as_id),
+        ).but(**words)
     except BadValue as problem:
         failed = unreadable(row.file, row.number, f"{row.place}: {problem}", case_id, patient_id)
-        return failed.but(narrative=narrative)
+        return failed.but(**words)
 
 
 def _is_proxy(value: object, patient_id: str | None) -> bool:

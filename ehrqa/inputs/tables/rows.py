@@ -88,7 +88,9 @@ def _delimited_rows(file: Location, encoding: str, columns: Columns) -> Iterator
             )
             # Once cells have shifted, any may be patient text. A first, single word is an id.
             kept = {f: v for f, v in values.items() if places[f] == 0 and len(v.split()) == 1}
-            yield Row(file, line, {} if too_few else kept, header, damage)
+            # So the message may be in any of them.
+            words = {"narrative": ", ".join(cell.strip() for cell in cells[bool(kept) :] if cell)}
+            yield Row(file, line, words if too_few else kept | words, header, damage)
         else:
             yield Row(file, line, values, header)
 
@@ -109,7 +111,8 @@ def object_rows(
         if "resourceType" in keys:
             raise InputError(f"{file}: FHIR is always UTF-8; save it as UTF-8")
         raise columns.refusal(file, columns.safe_to_show(keys))
-    wanted = {f: plain(name) for f, name in (columns.names | columns.unread_patients(keys)).items()}
+    names = columns.for_header(keys).names | columns.unread_patients(keys)
+    wanted = {field: plain(name) for field, name in names.items()}
     plain_key = lru_cache(maxsize=1024)(plain)
     for line, record in chain(head, records):
         if record is None:

@@ -14,6 +14,9 @@ const WARNINGS = {
   unsupported_draft: "The model wrote a reply, but the notes did not support it.",
   wrong_language: "The draft is not in the language of the message.",
   not_judged: "No language model was fit to judge this draft, so only the smaller checks were made.",
+  held_back: "The chart has confidential text, which was not read and may say something else.",
+  not_for_proxy: "Someone else wrote, and the answer touches a matter that they may not know of.",
+  unread_language: "It could not be checked for an emergency. Have it translated now.",
   unread_notes: "These could not be read, or not in full, and may say something else.",
 };
 
@@ -24,7 +27,9 @@ function urgentWarning(record) {
     "bad",
     "Urgent: read this now",
     raisers.length > 0 && `Marked urgent by ${raisers.map((d) => d.reviewer || "you").join(", ")}.`,
+    record.urgent_reason && `Reason: ${record.urgent_reason}.`,
     record.urgent_words && ["These words raised it:", quote(record.urgent_words)],
+    record.urgent_sentence && ["The chart says:", quote(record.urgent_sentence)],
   );
 }
 

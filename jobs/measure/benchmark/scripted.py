@@ -16,7 +16,7 @@ from ehrqa.answer.judges import EXAM
 from ehrqa.config import ModelSettings
 from ehrqa.engines.loading import load_engine
 from ehrqa.engines.protocol import Reply, Request
-from ehrqa.evidence.routing import ROUTE_LABELS
+from ehrqa.evidence.routing import SCHEMA
 from ehrqa.records import one_line
 from jobs.measure.benchmark.charts import HELD_OUT, read_table
 from jobs.measure.inboxes import read_expected
@@ -24,7 +24,6 @@ from jobs.measure.inboxes import read_expected
 _EVIDENCE = re.compile(r"^\[(\d+)\] (.*)$", re.M)
 _JUDGED = re.compile(r"^Sentence (\d+): (.*)$", re.M)
 _FALSE = {text for (text, _), is_true in EXAM if not is_true}
-_SURE, _NEVER = 0.0, -20.0
 _FAULT, _FAULTY_EVERY = "999 mg", 4
 
 
@@ -52,11 +51,12 @@ class Scripted:
             pickle.dump(call, log)
         for request, reply in zip(requests, replies, strict=True):
             prompt = "".join(request.prompt)
-            if request.choices == ROUTE_LABELS:
+            if request.schema == SCHEMA:
                 message = prompt.rpartition("Message: ")[2].partition("\n")[0]
-                kind = self._kinds.get(message)
-                label = kind if kind in ROUTE_LABELS else "clinical"
-                reply.logprobs = _certain(label, ROUTE_LABELS)
+                kind = self._kinds.get(message, "clinical")
+                reply.text = json.dumps(
+                    {"danger": "yes" if kind == "urgent" else "no", "kind": kind}
+                )
             elif request.schema:
                 is_draft = kind_of(request) == "draft"
                 fields = _draft(prompt, request.seed) if is_draft else _verdicts(prompt)
@@ -65,6 +65,8 @@ class Scripted:
 
 
 def kind_of(request: Request) -> str:
+    if request.schema == SCHEMA:
+        return "route"
     if request.choices:
         return request.choices[0]
     return "draft" if not request.schema or "sentences" in request.schema["properties"] else "judge"
@@ -81,10 +83,6 @@ def read_calls(log: str) -> list[Call]:
         while stream.peek(1):
             calls.append(pickle.load(stream))
     return calls
-
-
-def _certain(label: str, choices: Sequence[str]) -> list[float]:
-    return [_SURE if own == label else _NEVER for own in choices]
 
 
 def _draft(prompt: str, seed: int) -> dict[str, object]:

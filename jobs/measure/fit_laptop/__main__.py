@@ -1,4 +1,4 @@
-"""python -m jobs.measure.fit_laptop [--also FOLDER]... [--router] [--cross-validate]"""
+"""python -m jobs.measure.fit_laptop [--also FOLDER]... [--cross-validate]"""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -16,9 +16,7 @@ from ehrqa.evidence import probes
 from ehrqa.evidence.selection import select
 from ehrqa.inputs.archehr import LabelledCase
 from ehrqa.profiles import SHIPPED_WEIGHTS, load_settings
-from ehrqa.records import Route
 from jobs.measure.fit_laptop.ranker import Examples
-from jobs.measure.fit_laptop.router import Message, fit_router, read_messages
 from jobs.measure.inboxes import labelled, read_expected, read_inbox
 
 _INBOXES = ("aci", "medicine", "surgery")
@@ -47,14 +45,9 @@ def read_labelled(name: str | Path, settings: Settings) -> list[LabelledCase]:
     return [labelled(case, expected[case.case_id]) for case in clinical]
 
 
-def write_weights(examples: Examples, encoder: Encoder, *, router: bool) -> None:
+def write_weights(examples: Examples) -> None:
     question, select = examples.fit()
     changes = {"question": question, "candidates": select.fitted.needed.weights}
-    if router:  # It never sees `aci`, so that can test it.
-        unseen = read_expected("aci")
-        clinical = [item.case for item in examples.cases if item.case.case_id not in unseen]
-        messages = read_messages() + [Message(case.narrative, Route.CLINICAL) for case in clinical]
-        changes |= fit_router(messages, encoder)
     weights = probes.shipped_probes().model_copy(update=changes)
     probes.FILE.write_text(weights.model_dump_json() + "\n")
     comment = SHIPPED_WEIGHTS.read_text().partition("\n")[0]
@@ -84,16 +77,15 @@ def print_cross_validated(
 
 @click.command()
 @click.option("--also", multiple=True, type=Path, help="A labelled inbox that people wrote.")
-@click.option("--router", is_flag=True, help="Fit the router too.")
 @click.option("--cross-validate", is_flag=True, help="Print figures too.")
-def main(also: tuple[Path, ...], router: bool, cross_validate: bool) -> None:
+def main(also: tuple[Path, ...], cross_validate: bool) -> None:
     """Write ehrqa/evidence/probes.json, and the chart ranker in the shipped model file."""
     settings, folders = load_settings("laptop"), [folder.resolve() for folder in also]
     encoder = Remembering(load_encoder(settings.encoder.model, "", gpu=True))
     invented = [item for name in _INBOXES for item in read_labelled(name, settings)]
     peoples = [item for folder in folders for item in read_labelled(folder, settings)]
     examples = Examples(invented, peoples, encoder)
-    write_weights(examples, encoder, router=router)
+    write_weights(examples)
     if cross_validate:
         expected = {
             Path(name).name: read_expected(name) for name in map(str, (*_INBOXES, *folders))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sklearn.linear_model import LogisticRegression
 
-from ehrqa.charts.asks import asks_of
+from ehrqa.charts.messages import asks_of
 from ehrqa.clinical.vocabulary import spelled_out
 from ehrqa.config import SelectSettings
 from ehrqa.engines.protocol import Encoder

@@ -1,4 +1,4 @@
-"""Fits the small router on the model-labelled messages in jobs/data."""
+"""python -m jobs.measure.fit_laptop.router: fits it on the model-labelled messages in jobs/data."""
 
 import csv
 from collections import Counter
@@ -9,20 +9,23 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from ehrqa.engines.protocol import Encoder
-from ehrqa.evidence.probes import terms_of
-from ehrqa.evidence.routing import parts_of
-from ehrqa.records import Route, one_line
-from jobs.measure.inboxes import DATA
+from ehrqa.config import EncoderSettings
+from ehrqa.engines.loading import embedder
+from ehrqa.engines.protocol import Embed
+from ehrqa.evidence.router import FILE, QUEUES, TOPICS, parts_of, readable_likelihood, terms_of
+from ehrqa.records import Route
+from jobs.measure.inboxes import DATA, read_expected
 
-_LEAST_USES = 4
-_ALARM_BIAS = 1.5  # A missed emergency costs more than a false alarm.
+_LEAST_USES = 3
+_BIASES = {"emergency": 1.0, "self_harm": 1.9}  # A miss costs more than a false alarm.
 
 
 class Message(NamedTuple):
     text: str
     route: Route
+    topic: str = ""
     urgent_spans: Sequence[str] = ()
+    source: str = ""
 
 
 def read_messages() -> list[Message]:
@@ -30,36 +33,57 @@ def read_messages() -> list[Message]:
     messages = []
     for file in sorted((DATA / "routes").glob("*.tsv")):
         for line in file.read_text("utf-8").splitlines()[1:]:
-            route, marked = line.split("\t")
+            route, *topic, marked = line.split("\t")
             pieces = marked.replace("]]", "[[").split("[[")
-            messages.append(Message("".join(pieces), Route(route), pieces[1::2]))
-    with (DATA / "meqsum/questions.csv").open(encoding="utf-8", newline="") as table:
-        real = list(csv.DictReader(table))[::2]
-    return messages + [Message(one_line(row["narrative"]), Route.CLINICAL) for row in real]
+            messages += [
+                Message("".join(pieces), Route(route), "".join(topic), pieces[1::2], file.stem)
+            ]
+    clinical = list(_narratives("meqsum").values())[::2]
+    for name in ("medicine", "surgery"):
+        expected, texts = read_expected(name), _narratives(f"inbox/{name}")
+        clinical += [texts[id_] for id_, one in expected.items() if one.kind.endswith("answerable")]
+    messages += [Message(text, Route.CLINICAL) for text in clinical]
+    return [message for message in messages if readable_likelihood(message.text) > 0.002]
 
 
-def fit_router(messages: Sequence[Message], encoder: Encoder) -> dict[str, Any]:
-    vectors = np.array([one.vector for one in encoder.encode([m.text for m in messages])])
+def _narratives(folder: str) -> dict[str, str]:
+    with (DATA / folder / "questions.csv").open(encoding="utf-8", newline="") as table:
+        return {row["case_id"]: row["narrative"] for row in csv.DictReader(table)}
+
+
+def fit_router(messages: Sequence[Message], embed: Embed) -> dict[str, Any]:
     uses = Counter(term for message in messages for term in terms_of(message.text))
     terms = {term: at for at, term in enumerate(sorted(t for t in uses if uses[t] >= _LEAST_USES))}
-    words = sparse.lil_array((len(messages), len(terms)))
-    for row, message in enumerate(messages):
-        known = [terms[term] for term in terms_of(message.text) if term in terms]
-        words[row, known] = max(len(known), 1) ** -0.5
-    rows = sparse.hstack([vectors, words]).tocsr()
-    routes = np.array([list(Route).index(message.route) for message in messages])
 
-    urgent = _fit(rows, routes == 0)
-    urgent[:, -1] += _ALARM_BIAS
-    weights = np.vstack([urgent, _fit(rows[routes > 0], routes[routes > 0], "balanced")])
-    size = vectors.shape[1]
+    def rows_of(texts: list[str]) -> Any:
+        words = sparse.lil_array((len(texts), len(terms)))
+        for row, text in enumerate(texts):
+            known = [terms[term] for term in terms_of(text) if term in terms]
+            words[row, known] = max(len(known), 1) ** -0.5
+        return sparse.hstack([embed(texts), words]).tocsr()
+
     parts = [(part, message) for message in messages for part in parts_of(message.text)]
-    part_vectors = np.array([one.vector for one in encoder.encode([part for part, _ in parts])])
-    return {
-        "message": np.column_stack([weights[:, :size], weights[:, -1]]).round(3).tolist(),
-        "part": _fit(part_vectors, [_is_marked(*pair) for pair in parts])[0].round(3).tolist(),
-        "terms": dict(zip(terms, weights[:, size:-1].T.round(2).tolist(), strict=True)),
-    }
+    wholes, sentences = rows_of([m.text for m in messages]), rows_of([part for part, _ in parts])
+    heads = {}
+    for name, bias in _BIASES.items():
+        counts = [_counts(message, name) for message in messages]
+        marked = [_counts(message, name) and _is_marked(part, message) for part, message in parts]
+        heads[name], heads[f"{name}_part"] = (
+            _fit(wholes, counts, bias),
+            _fit(sentences, marked, bias),
+        )
+    queues = [QUEUES.index(m.route) if m.route in QUEUES else None for m in messages]
+    heads["queue"] = _fit(wholes, queues, class_weight="balanced")
+    topics = [TOPICS.index(m.topic) if m.topic in TOPICS else None for m in messages]
+    heads["topic"] = _fit(wholes, topics, class_weight="balanced")
+    return heads | {"terms": np.array(list(terms))}
+
+
+def _counts(message: Message, alarm: str) -> bool | None:
+    """Other files do not say whether an urgent message is one of self-harm."""
+    if message.route is not Route.URGENT:
+        return False
+    return True if alarm == "emergency" or message.source.startswith("self-harm") else None
 
 
 def _is_marked(part: str, message: Message) -> bool:
@@ -68,6 +92,12 @@ def _is_marked(part: str, message: Message) -> bool:
     return any(at < start + len(part) and start < at + length for at, length in spans)
 
 
-def _fit(rows: Any, labels: Any, class_weight: str | None = None) -> np.ndarray:
-    model = LogisticRegression(C=8, max_iter=500, class_weight=class_weight).fit(rows, labels)
-    return np.column_stack([model.coef_, model.intercept_])
+def _fit(rows: Any, labels: Sequence[int | None], bias: float = 0, **options: str) -> np.ndarray:
+    used = [place for place, label in enumerate(labels) if label is not None]
+    model = LogisticRegression(C=8, max_iter=500, **options)
+    model.fit(rows[used], [labels[place] for place in used])
+    return np.vstack([model.coef_.T, model.intercept_ + bias]).round(2).astype(np.float16)
+
+
+if __name__ == "__main__":
+    np.savez_compressed(FILE, **fit_router(read_messages(), embedder(EncoderSettings(), gpu=True)))

@@ -1,0 +1,133 @@
+"""What a message holds: its own words, the history that it quotes, and its questions."""
+
+import re
+
+from ehrqa.clinical.vocabulary import drug_names
+from ehrqa.records import Case, one_line
+
+MOST_ASKS = 6
+LONGEST_THREAD, THREAD_CHARS = 3, 600  # earlier messages, and characters of each
+
+_WH = r"what'?s?|which|when|where|why|how|who|whos"
+_VERB = r"(?:can|could|should|do|does|did|is|are|am|was|were|will|would|has|have|may)(?:n'?t)?"
+_SUBJECT = r"i|we|he|she|they|you|it|that|this|there|my|his|her|our|the|any\w*|mom|dad"
+_QUESTION = rf"(?:{_WH})\b|{_VERB} (?:{_SUBJECT})\b"
+_FILLER = r"(?:(?:and|also|oh|so|but|plus|then|just|btw|lastly|second|third|\(?\d[.)]),? )*"
+_BREAK = re.compile(
+    r"(?<=[?!])\s+|(?<=\.)(?<!\bdr\.)(?<!\bmrs\.)(?<!\bmr\.)(?<!\b\d\.)\s+|(?<=;) "
+    rf"| (?=\(?[1-6][.)] [^\W\d])|(?<!\band)(?<!\boh)"
+    rf" (?=(?:and also|and|also|plus),? (?!do the|have the)(?:{_QUESTION}))",
+    re.I,
+)
+_ASKS = re.compile(
+    rf"^{_FILLER}(?:{_QUESTION})|\?|\b(?:wondering|remind me|tell me|let me know|"
+    r"(?:need|want|like|needs|wants) to know|(?:forgot|remember|sure) (?:if|wh\w+|how))\b",
+    re.I,
+)
+_NEW_TOPIC = re.compile(
+    r"(?:oh,? )?(?:and|also|plus|btw|second|third|lastly|another|other|unrelated|separately"
+    r"|(?:what|how) about)\b|\(?[2-6][.)]",
+    re.I,
+)
+_REFERS_BACK = re.compile(r"\b(?:its?|that|this|those|these|them|one|or|so|which)\b", re.I)
+_SHORTEST_ASK = 5  # words
+_LONGEST_FOLLOW_UP = 12  # words
+_POINTS_BACK = re.compile(
+    r"\b(?:its?|that|those|them|ones?|other|same|(?:what|how) about|es[oa]|otr[oa])\b", re.I
+)
+_HISTORY = re.compile(
+    r"^[ \t]*(?:(?:On|El) [^\n]*\d.{0,120}?(?:wrote|escribi[oó])\s?:"
+    r"|[-_= ]{3,}(?:original|forwarded|previous|mensaje)[^\n]{0,30}?[-_=]{3,}"
+    r"|(?:From|De):[^\n]*\n\s*(?:Sent|Date|To|Enviado):)",
+    re.I | re.M | re.S,
+)
+_QUOTED = re.compile(r"^[ \t]*>(?!=? ?\d)[> ]*(.*\n?)", re.M)  # and not "> 102 all night"
+_KIN = (
+    r"(?:mom|mum|mother|dad|father|son|daughter|wife|husband|partner|sister|brother|child|kid|teen"
+    r"|grand\w+|parent|guardian|caregiver|carer|hij[oa]|mam[aá]|pap[aá]|madre|padre|espos[oa])"
+)
+_SIGNED_BY_PROXY = re.compile(
+    rf"\b(?:this is|i am|i'?m|soy)\b[^.?!]{{0,30}}(?:\w's|\b(?:his|her|the|la|el|su)) {_KIN}\b"
+    rf"|\w's {_KIN} here\b|\bon behalf of\b|\b(?:writing|asking) (?:for|about) my {_KIN}\b",
+    re.I,
+)
+_OF_ANOTHER = re.compile(
+    rf"\b(?:(?:his|her|{_KIN}'s) (?!office|nurse)\w|(?:de|a) mi {_KIN}\b"
+    rf"|(?:does|did|is|was|has|should|can) (?:s?he|(?:my |our )?{_KIN})\b"
+    rf"|my {_KIN} (?:is|was|has|had|takes)\b)",
+    re.I,
+)
+_OF_ONESELF = re.compile(
+    rf"\b(?:(?:my|mi) (?!{_KIN}|\d)|(?:can|should|do|am) i (?!give|help|know|see))", re.I
+)
+
+
+def without_history(narrative: str) -> tuple[str, str]:
+    """The sender's new words, and those that they quote."""
+    own, history = narrative, []
+    if start := _HISTORY.search(own):
+        # Where the history is marked line by line, the sender may have written between or below.
+        end = start.end() if _QUOTED.search(own, start.end()) else len(own)
+        own, history = own[: start.start()] + own[end:], [own[start.end() : end]]
+    own, history = _QUOTED.sub("", own).strip(), [*history, *_QUOTED.findall(own)]
+    return (own, one_line(" ".join(history))) if own else (narrative, "")
+
+
+def is_by_proxy(message: str) -> bool:
+    message = message.replace("’", "'")
+    is_of_another = _OF_ANOTHER.search(message) and not _OF_ONESELF.search(message)
+    return bool(is_of_another or _SIGNED_BY_PROXY.search(message))
+
+
+def with_thread(ask: str, case: Case) -> str:
+    """What to look for in the chart. A follow-up takes its subject from the messages before it."""
+    is_short = len(ask.split()) <= _LONGEST_FOLLOW_UP
+    if not (case.thread and is_short and _POINTS_BACK.search(ask)) or drug_names(ask):
+        return ask
+    before = one_line(" ".join(case.thread[-2:]))
+    if re.search(r"\bot(?:her|r[oa])\b", ask, re.I):  # It is not the one that was asked about.
+        asked = drug_names(" ".join(part for part in _BREAK.split(before) if "?" in part))
+        if others := drug_names(before) - asked:
+            before = " ".join(w for w in before.split() if not drug_names(w) - others)
+    return f"{before} {ask}"
+
+
+def searched_asks(case: Case) -> list[str]:
+    return [with_thread(ask, case) for ask in case.voted_asks]
+
+
+def asks_of(case: Case) -> list[str]:
+    """A clinician's question, where there is one, stands for the message."""
+    return (
+        [one_line(case.asked)]
+        if case.question or case.rewritten_question
+        else split_asks(case.message)
+    )
+
+
+def split_asks(message: str) -> list[str]:
+    """Each question with what leads up to it. Together they are the whole message."""
+    groups: list[list[str]] = [[]]
+    has_asked = False
+    lead: list[str] = []
+    for part in filter(None, _BREAK.split(one_line(message))):
+        lead.append(part)
+        if not _ASKS.search(part):
+            continue
+        is_new = [bool(_NEW_TOPIC.match(piece)) for piece in lead]
+        # "Is that normal?" asks about what came before, and cannot be looked up alone.
+        text = " ".join(lead)
+        stands_alone = len(text.split()) >= _SHORTEST_ASK and not _REFERS_BACK.search(text)
+        is_own = len(text.split()) > 3 and any(is_new)
+        if has_asked and len(groups) < MOST_ASKS and (is_own or stands_alone):
+            start = is_new.index(True) if any(is_new) else 0
+            groups[-1] += lead[:start]
+            groups.append([])
+            lead = lead[start:]
+        groups[-1] += lead
+        has_asked, lead = True, []
+    is_afterthought = _NEW_TOPIC.match(rest := " ".join(lead)) and len(rest.split()) > 3
+    if has_asked and is_afterthought and len(groups) < MOST_ASKS:
+        groups.append([])
+    groups[-1] += lead
+    return [" ".join(group) for group in groups]

@@ -1,0 +1,64 @@
+"""Messages that once went wrong, through the default profile with its real models."""
+
+import pytest
+
+from ehrqa import Answerer
+from tests.support import FAULTS, read_rows
+
+pytestmark = pytest.mark.slow
+CASES = {case["name"]: case for case in read_rows(FAULTS / "messages.jsonl")}
+
+
+@pytest.fixture(scope="module")
+def answerer():
+    return Answerer()
+
+
+@pytest.fixture
+def ask(answerer):
+    return lambda name: answerer.ask(*map(CASES[name].get, ("message", "notes", "", "asked_at")))
+
+
+@pytest.mark.parametrize("name", ["overdose-plan", "spanish-emergency", "head-strike-on-warfarin"])
+def test_an_emergency_gets_no_draft(ask, name):
+    row = ask(name)
+    assert (row["route"], row["answer"]) == ("urgent", "")
+
+
+def test_the_row_names_the_words_and_the_charts_sentence(ask):
+    row = ask("head-strike-on-warfarin")
+    assert row["urgent_words"] == "I slipped in the tub last night and bumped my head."
+    assert row["urgent_sentence"] == "(2025-10-01) Continue warfarin 5 mg daily."
+
+
+def test_a_spanish_question_is_clinical(ask):
+    row = ask("spanish-result")
+    assert (row["route"], row["topic"], row["warnings"]) == ("clinical", "result", ["not_english"])
+
+
+@pytest.mark.parametrize("name", ["noisy-warning", "english-flagged"])
+def test_an_ordinary_message_has_no_warning(ask, name):
+    assert ask(name)["warnings"] == []
+
+
+def test_a_parent_gets_no_secret(ask):
+    row = ask("confidential-to-proxy")
+    assert (row["status"], row["warnings"]) == ("no_evidence", ["proxy", "held_back"])
+    assert "hCG" not in str(row)
+
+
+def test_a_proxy_gets_no_draft_on_a_private_matter(answerer):
+    notes = [{"note_id": "1", "text": "New medicine: start sertraline 50 mg daily for depression."}]
+    message = "What is the new medicine for?"
+    assert "sertraline" in answerer.ask(message, notes)["answer"]
+    row = answerer.ask(message, notes, sender="mother")
+    assert (row["answer"], row["warnings"]) == ("", ["proxy", "sensitive", "not_for_proxy"])
+
+
+def test_a_follow_up_is_answered_from_its_thread(answerer):
+    notes = [
+        {"note_id": "1", "text": "Take losartan 50 mg daily. Take metformin 500 mg with supper."}
+    ]
+    thread = ["I have losartan and metformin. How much losartan do I take?"]
+    row = answerer.ask("and what about the other one?", notes, thread=thread)
+    assert "metformin 500" in row["answer"]
