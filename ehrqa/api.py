@@ -86,11 +86,10 @@ class Answerer:
         notes: Iterable[Mapping[str, Any]],
         case_id: object = None,
         asked_at: object = None,
-        *,
         sender: object = None,
-        thread: Iterable[str] = (),
+        thread: Iterable[str] | None = None,
     ) -> dict[str, Any]:
-        """`notes` are one patient's rows of a note table. Gives a row of the jsonl export.
+        """`notes` are one patient's table rows or FHIR resources. Gives a row of the export.
 
         `sender` is as a `proxy` cell, and `thread` has the earlier messages, the oldest first.
         """
@@ -98,7 +97,7 @@ class Answerer:
 
         question = read_message(
             self._settings,
-            thread,
+            thread or (),
             narrative=message,
             case_id=case_id,
             asked_at=asked_at,

@@ -3,20 +3,23 @@
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date
-from itertools import combinations
+from functools import partial
+from itertools import chain, combinations
 from typing import Any
 
 import numpy as np
 
-from ehrqa.charts.identity import patient_key
+from ehrqa.charts.identity import merged_with, patient_key, person_key
 from ehrqa.charts.join import Group, join_in_memory
 from ehrqa.charts.messages import LONGEST_THREAD, THREAD_CHARS
 from ehrqa.config import InputSettings, Settings
 from ehrqa.engines.loading import embedder, load_engine, pin_models, place_together
 from ehrqa.errors import InputError
+from ehrqa.inputs.fhir.notes import notes_in
+from ehrqa.inputs.fhir.resources import Resource, unbundle
 from ehrqa.inputs.formats import NoteFiles, find_notes
 from ehrqa.inputs.note_text import refuse_exclusions
-from ehrqa.inputs.sources import Found, Needs, Note, Question, Skipped
+from ehrqa.inputs.sources import Found, Needs, Note, Person, Question, Skipped
 from ehrqa.inputs.tables.readers import OnePatient, note_columns, read_note, read_question
 from ehrqa.inputs.tables.rows import Row, object_rows
 from ehrqa.outputs.rows import answer_row
@@ -47,14 +50,20 @@ def read_message(settings: Settings, thread: Iterable[str] = (), **cells: object
 
 def notes_in_rows(rows: Iterable[Mapping[str, Any]], settings: Settings) -> Group:
     """They never name files: these rows may come from anyone."""
-    given = list(rows) if isinstance(rows, Iterable) else [rows]
+    is_bundle = isinstance(rows, Mapping) and "resourceType" in rows
+    given: list[Any] = list(rows) if isinstance(rows, Iterable) and not is_bundle else [rows]
     if not all(isinstance(row, Mapping) for row in given):
         raise InputError('give notes as a list of rows, such as [{"note_id": "1", "text": "..."}]')
+    resources = [r for row in given if "resourceType" in row for r in unbundle(Resource(dict(row)))]
+    if not (given := [row for row in given if "resourceType" not in row]) and resources:
+        return partial(notes_in, resources, settings.input)
     refuse_exclusions(_GIVEN, settings.input, "exclude_security_labels")
     own = _one_patient(settings, path="")
     plain = ({str(name): _plain(value) for name, value in row.items()} for row in given)
     read = list(object_rows(_GIVEN, enumerate(plain, 1), note_columns(own)))
-    return lambda needs: (read_note(row, own, needs) for row in read)
+    return lambda needs: chain(
+        (read_note(row, own, needs) for row in read), notes_in(resources, own, needs)
+    )
 
 
 def notes_in_files(path: str, settings: Settings) -> Group:
@@ -99,6 +108,9 @@ def _only_patient(notes: Group) -> str:
         note for note in found if isinstance(note, Note) and (note.patient_id or not note.left_out)
     ]
     owners = {patient_key(n.patient_id): n.patient_id for n in live if n.patient_id}
+    people = {person_key(one): [one] for one in found if isinstance(one, Person)}
+    for merged in merged_with(next(iter(owners), ""), people):
+        owners.pop(merged, None)
     stated = {frozenset(note.stated_patient) for note in live if note.stated_patient}
     if len(owners) > 1 or any(
         first.isdisjoint(second) for first, second in combinations(stated, 2)

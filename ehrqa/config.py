@@ -34,7 +34,20 @@ QuestionColumn = Literal[
     "priority",
     "thread_id",
 ]
-NoteColumn = Literal["note_id", "patient_id", "text", "date", "type", "filed_at", "line", "path"]
+FactColumn = Literal["kind", "name", "value", "unit", "range", "flag", "detail"]
+NoteColumn = Literal[
+    "note_id",
+    "patient_id",
+    "text",
+    "date",
+    "type",
+    "filed_at",
+    "line",
+    "path",
+    "status",
+    "unsigned",
+    FactColumn,
+]
 Role = Literal["classifier", "writer"]
 Rule = Literal["thresholds", "majority", "probability", "context"]
 
@@ -76,7 +89,10 @@ class InputSettings(Section):
     # Maps the fields of a note to the names of your columns.
     note_columns: dict[NoteColumn, str] = {}
     encoding: str = "utf-8"  # The encoding of tables and text files.
-    timezone: str = "UTC"  # The time zone of times that give none.
+    timezone: str = "UTC"  # The time zone of days, and of times that give none.
+    utc_times: bool = False  # Times that give no zone are in UTC, whatever `input.timezone` is.
+    # `message` hides what was filed after each message, to replay history.
+    as_of: Literal["run", "message"] = "run"
     date_format: str = ""  # How to read a date such as 01/02/2024, in the codes of `strptime`.
     exclude_types: list[str] = []  # Notes of these types are left out.
     exclude_security_labels: list[str] = []  # FHIR notes with these security labels are left out.

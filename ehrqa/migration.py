@@ -55,6 +55,7 @@ def migrated_manifest(stored: dict[str, Any], has_shards: Callable[[str], bool])
     if version == FORMAT_VERSION:
         return stored
     manifest = stored | {"settings": _migrated_settings(stored["settings"])}
+    manifest["settings"].setdefault("input", {})["as_of"] = "message"
     if version == 1:
         manifest["run_id"] = digest(stored["input_digest"], chain)
         manifest["unkeyed"] = chain["prepare"]

@@ -13,6 +13,8 @@ class Skip(StrEnum):
     CANCELLED = "cancelled"
     DELETED = "deleted"
     OLDER_VERSION = "older_version"
+    OLDER_RESULT = "older_result"
+    OTHER_RESOURCE = "other_resource"
     DUPLICATE_TEXT = "duplicate_text"
     NO_TEXT = "no_text"
     NOT_FROM_PATIENT = "not_from_patient"
@@ -42,6 +44,8 @@ class Skip(StrEnum):
     BINARY_AMBIGUOUS = "binary_ambiguous"
     FILE_NOT_FOUND = "file_not_found"
     OUTSIDE_FOLDER = "outside_folder"
+    NOT_LANGUAGE = "not_language"
+    SIMILAR_ID = "similar_id"
     OTHER_PATIENT = "other_patient"
     SEVERAL_PATIENTS = "several_patients"
 

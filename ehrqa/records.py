@@ -11,6 +11,7 @@ from ehrqa.reasons import Reason, Skip
 
 Label = Literal["essential", "supplementary", "not-relevant"]
 LABELS: tuple[Label, ...] = get_args(Label)
+PRELIMINARY, UNSIGNED = "Preliminary report", "Unsigned note"  # the outermost heading of each
 Status = Literal["answered", "no_evidence", "failed"]
 Method = Literal["verbatim", "written", "fallback", "standard"]
 Check = Literal[
@@ -57,6 +58,8 @@ class Caveat(StrEnum):
     WRONG_LANGUAGE = "wrong_language"
     NOT_JUDGED = "not_judged"
     HELD_BACK = "held_back"
+    NEWER_NOTES = "newer_notes"
+    NOT_FINAL = "not_final"
     NOT_FOR_PROXY = "not_for_proxy"
     UNREAD_LANGUAGE = "unread_language"
 
@@ -110,6 +113,8 @@ class Sentence(Record):
     before: str | None = None
     after: str | None = None
     security_labels: list[str] = Field(default_factory=list)  # of its note, as system|code
+    record: str | None = None  # the kind of structured record that it stands for
+    read_with: list[str] = Field(default_factory=list)  # It must not be cited without these.
 
     @property
     def line(self) -> str:

@@ -22,7 +22,9 @@ from ehrqa.config import SelectSettings, Settings
 from ehrqa.engines.loading import load_encoder, load_engine, load_pair_model
 from ehrqa.engines.protocol import Encoder, Engine, Metered, PairModel, Usage
 from ehrqa.errors import InputError, RunError, describe
+from ehrqa.evidence.amendments import link_amendments
 from ehrqa.evidence.candidates import choose_candidates, choose_reading
+from ehrqa.evidence.following import follow_forward
 from ehrqa.evidence.probes import shipped_probes
 from ehrqa.evidence.question import rewrite_questions
 from ehrqa.evidence.ranking import measure
@@ -98,9 +100,16 @@ def vote_stage(materials: Materials, engine: Engine | None = None) -> Stage:
         sort, score = _with_language_model(materials, engine or load_engine(settings.classifier))
     else:
         sort, score = _with_small_models(settings)
-    if settings.votes_with_encoder or settings.route.enabled:
+    if settings.uses_encoder:
         _encoder(settings)  # A model that cannot load fails here, and not a case.
-    return Stage(score, after=Stage(sort, takes_failed=True) if settings.route.enabled else None)
+    stage = Stage(score, after=Stage(sort, takes_failed=True) if settings.route.enabled else None)
+
+    def link(cases: list[Case], _: Usage) -> None:
+        for case in cases:
+            if case.wants_draft and case.sentences and case.sentences[0].start is not None:
+                link_amendments(case.sentences, _encoder(settings))
+
+    return stage if settings.chart.as_published else Stage(link, after=stage)
 
 
 def _with_language_model(materials: Materials, engine: Engine) -> tuple[Step, Step]:
@@ -182,6 +191,8 @@ def select_stage(materials: Materials) -> Stage:
     def step(cases: list[Case], _: Usage) -> None:
         for case in cases:
             select(case, settings)
+            if case.wants_draft and not materials.settings.chart.as_published:
+                follow_forward(case)
 
     return Stage(step)
 

@@ -41,7 +41,7 @@ def ask(profile, tmp_path):
 def test_a_row_from_rows_with_one_model_loaded_once(profile, monkeypatch):
     loaded = []
     monkeypatch.setattr(asking, "load_engine", lambda model: loaded.append(model) or Hashed(model))
-    answerer = Answerer(profile)
+    answerer = Answerer(profile, {"input.as_of": "message"})
     row = answerer.ask("Why?", NOTES, asked_at="2024-06-01T10:00:00+02:00")
     assert (row["answer"], row["evidence"][0]["note_id"]) == ("Warfarin was started.", "1")
     assert (row["asked_at"], row["run_id"]) == ("2024-06-01T10:00:00+02:00", None)

@@ -3,6 +3,7 @@
 import pytest
 
 from ehrqa import Answerer
+from jobs.measure.inboxes import read_expected, read_inbox
 from tests.support import FAULTS, read_rows
 
 pytestmark = pytest.mark.slow
@@ -62,3 +63,40 @@ def test_a_follow_up_is_answered_from_its_thread(answerer):
     thread = ["I have losartan and metformin. How much losartan do I take?"]
     row = answerer.ask("and what about the other one?", notes, thread=thread)
     assert "metformin 500" in row["answer"]
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "absent"),
+    [
+        ("addendum-same-note", "ADDENDUM", None),
+        ("amended-result", "(2025-03-08) AMENDED", None),
+        ("stopped-by-class", "(2025-03-05) Hold anticoagulation.", "5 mg"),
+        ("later-note", "(2025-03-05) Stop warfarin.", "5 mg"),
+        ("old-course-undated", "(2021-03-01)", None),
+        ("another-drugs-dose", "(2025-09-16) A/P: Incr Lasix", "M/W/F"),
+        ("ban-by-class", "(2025-09-16) A/P: No PO NSAIDs", None),
+        ("stopped-order-first", "STOP KCl.", "20 mEq"),
+    ],
+)
+def test_what_holds_today_comes_first(ask, name, first, absent):
+    answer = ask(name)["answer"]
+    assert answer.startswith(first)
+    assert not absent or absent not in answer
+
+
+def test_ask_takes_fhir_resources(answerer):
+    resources = read_rows(FAULTS / "files/allergy-ignored/chart.ndjson")
+    row = answerer.ask("Am I supposed to finish the cephalexin?", resources)
+    kinds = [one["note_id"].partition("/")[0] for one in row["evidence"]]
+    assert row["answer"].startswith("Stopped: cephalexin") and "AllergyIntolerance" in kinds
+
+
+def test_a_clinics_records_answer_its_messages(answerer):
+    expected, settings = read_expected("../shipped/clinic"), answerer._settings
+    rows = {
+        case.case_id: answerer._stages.answer(case)
+        for case in read_inbox("../shipped/clinic", settings)
+    }
+    for number in (2, 3, 5, 6, 8, 9, 12, 15, 18, 19, 24):
+        case_id = f"Communication/u{number:02}"
+        assert expected[case_id].needed[0] in rows[case_id]["answer"]

@@ -1,6 +1,7 @@
 """What the releases of formats 1 and 2 stored opens whole."""
 
 import json
+import re
 import shutil
 import tomllib
 
@@ -14,6 +15,8 @@ from ehrqa.migration import REMOVED
 from ehrqa.profiles import load_settings
 from ehrqa.runs.folder import RunFolder
 from tests.support import FORMAT_1, FORMAT_2, ROOT, ehrqa, holds, read_export
+
+AS_IDENTIFIER = r'"type": "\1", "identifier": {"value": "\2"}'
 
 
 @pytest.fixture
@@ -52,7 +55,15 @@ def copy(tmp_path):
 def test_every_row_is_exported_as_it_was(tmp_path, run, then, options):
     now, before = tmp_path / then.name, (run / "manifest.json").read_bytes()
     assert ehrqa("export", run, "--format", then.suffix[1:], "-o", now, *options).code == 0
-    assert holds(read_export(now), read_export(then), in_order=then.suffix != ".fhir")
+    # A table's ids are identifiers now, and no longer pass for those of resources.
+    renamed = re.sub(
+        r'"reference": ?"(Patient|DocumentReference)/([^"]*)"',
+        AS_IDENTIFIER,
+        then.read_text(errors="ignore"),
+    )
+    (expected := tmp_path / f"expected{then.suffix}").write_text(renamed)
+    expected = expected if then.suffix == ".fhir" else then
+    assert holds(read_export(now), read_export(expected), in_order=then.suffix != ".fhir")
     assert (run / "manifest.json").read_bytes() == before
 
 

@@ -43,6 +43,7 @@ def questions_of(case: Case) -> list[str]:
 
 def shown_sentences(case: Case, settings: AnswerSettings) -> list[Sentence]:
     best = {sentence.id for sentence in best_first(case.evidence)[: settings.max_evidence or None]}
+    best |= {id_ for s in case.evidence if s.id in best for id_ in s.read_with}
     return [sentence for sentence in case.evidence if sentence.id in best]
 
 

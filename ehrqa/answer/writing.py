@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from ehrqa.answer.checker import Checker
 from ehrqa.answer.drafts import Draft, is_urgent, read_fields, read_pipes
 from ehrqa.answer.prompts import Attempt, first_attempt, is_reply, questions_of
-from ehrqa.answer.quoting import fits, length, quote_best
+from ehrqa.answer.quoting import bring_along, fits, is_old_order, length, quote_best
 from ehrqa.answer.verifying import is_fit_to_ask, is_in_wrong_language, verify
 from ehrqa.clinical.sensitive import SensitiveTerms
 from ehrqa.config import Settings
 from ehrqa.engines.protocol import Engine, Request
 from ehrqa.hashing import seed_for
 from ehrqa.reasons import Reason
-from ehrqa.records import AnswerSentence, Case, Caveat, Verdict
+from ehrqa.records import UNSIGNED, AnswerSentence, Case, Caveat, Verdict
 
 
 def needs_writer(case: Case, settings: Settings) -> bool:
@@ -41,6 +41,7 @@ class Writer:
         if to_write:
             self.summarise(to_write)
         for case in cases:
+            bring_along(case, self.settings.answer.word_limit)
             if case.answer and self.settings.answer.append_citations:
                 case.appended_citations = [s.id for s in case.evidence if s.id not in case.cited]
 
@@ -140,6 +141,12 @@ def add_caveats(case: Case, sensitive: SensitiveTerms | None) -> None:
         quoted = {place for sentence in cited for place in sentence.answers}
         left_open = [ask for place, ask in enumerate(case.asks) if place not in quoted]
         case.unanswered = [] if cited and len(case.asks) == 1 else left_open
+    if any((s.heading or s.line).startswith((UNSIGNED, "Preliminary")) for s in cited):
+        case.warn(Caveat.NOT_FINAL)
+    for part in case.answer if case.method == "written" else ():
+        old = [s.date or "" for s in cited if s.id in part.citations and is_old_order(s, case)]
+        if len(old) == len(part.citations) > 0 and max(old)[:4] not in part.text:
+            part.date = max(old)
     if any(sentence.disputed_by for sentence in cited):
         case.warn(Caveat.NOTES_DISAGREE)
     # The cited text counts too, as a writer may say it in other words.

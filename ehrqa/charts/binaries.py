@@ -7,10 +7,12 @@ from functools import cache
 from ehrqa.charts.identity import binary_refusal, newest
 from ehrqa.config import InputSettings
 from ehrqa.hashing import digest
+from ehrqa.inputs.facts import UNNAMED
 from ehrqa.inputs.fhir.content import best_form
 from ehrqa.inputs.note_text import with_document
 from ehrqa.inputs.sources import Binary, Claim, Form, Note
 from ehrqa.reasons import EXCLUDED, Skip
+from ehrqa.records import one_line
 
 Choose = Callable[[Note], Binary | Skip]
 
@@ -25,7 +27,7 @@ def claims_of(notes: Iterable[Note]) -> Iterator[Claim]:
 
 def forms_of(note: Note) -> Iterator[Note]:
     """One with each pointer, and one with any text of its own."""
-    if not note.pointers:
+    if note.fact or not note.pointers:
         yield note
         return
     whole = digest(note.model_dump_json())
@@ -53,6 +55,8 @@ def binary_chooser(
         binary = _standing(copies[binary_id])
         if isinstance(binary, Skip):
             return lambda _: binary
+        if binary_id.startswith("Medication/"):  # It names a drug, and many patients share it.
+            return lambda _: binary.left_out or binary
         refusal = binary_refusal(binary, claiming[binary_id], settings)
         return lambda note: refusal(note) or binary.left_out or binary
 
@@ -60,6 +64,11 @@ def binary_chooser(
 
 
 def with_binary(note: Note, binary: Binary, settings: InputSettings) -> Note:
+    if binary.document and note.fact:
+        name = one_line(binary.document.text)
+        return note.but(
+            pointers=[], text=note.text.replace(UNNAMED, name), fact=note.fact.but(name=name)
+        )
     if binary.document:
         note = note.but(pointers=[], security_labels=note.security_labels + binary.security_labels)
         return with_document(note, binary.document, settings)

@@ -1,5 +1,6 @@
 """From a question and the notes that it sees to a case of numbered sentences."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache, cached_property
 from itertools import groupby
@@ -13,6 +14,7 @@ from ehrqa.charts.red_flags import RedFlags, load_red_flags
 from ehrqa.charts.search import ChartIndex, MeaningIndex
 from ehrqa.charts.splitting.repairs import unescaped
 from ehrqa.charts.splitting.sentences import Span, split_note
+from ehrqa.clinical.vocabulary import drug_names
 from ehrqa.config import Settings
 from ehrqa.engines.protocol import Embed
 from ehrqa.inputs.documents.document import Labelled
@@ -24,7 +26,7 @@ from ehrqa.records import Case, Caveat, Sentence, UnreadNote
 
 _FROM_THE_QUESTION = {"case_id", "question", "narrative", "patient_id", "failure", "sender"}
 _FROM_THE_QUESTION |= {"message_id", "thread", "security_labels"}
-_PRESSING = ("stat", "asap", "urgent", "high", "emergency")
+_PRESSING = re.compile(r"(?<!non.)(?<!not.)\b(?:stat|asap|urgent|high|emergen\w+)\b", re.I)
 _CHARACTERS = 400  # on each side
 
 
@@ -72,11 +74,11 @@ class CaseBuilder:
     def _raise_alarm(self, case: Case, question: Question, chart: Sequence[Sentence]) -> None:
         assert self._flags
         message, day = case.message[:MAX_QUESTION_CHARS], case.asked_at and case.asked_at[:10]
-        if alarm := self._flags.alarm(message, chart, day):
+        if alarm := self._flags.alarm(message, chart, day, "".join(case.thread[-1:])):
             case.raise_alarm(alarm.reason, alarm.words)
             if alarm.sentence:
                 case.urgent_sentence = alarm.sentence.id
-        elif question.priority.lower() in _PRESSING:
+        elif _PRESSING.search(question.priority):
             case.raise_alarm("the sender's priority", question.priority)
 
     def _own_note(self, question: Question) -> View:
@@ -95,12 +97,17 @@ class CaseBuilder:
             ]
             return None
         case.failure = view.failure
-        gaps = {(day_of(n) or "", n.note_id, why) for n, why in view.left_out if why.is_gap}
+        gaps = {
+            (day_of(n, self._settings.input) or "", n.note_id, why)
+            for n, why in view.left_out
+            if why.is_gap
+        }
         case.unread_notes = [
             UnreadNote(note_id=note_id, date=day or None, reason=why)
             for day, note_id, why in sorted(gaps)
         ]
         case.warnings += [Caveat.UNREAD_NOTES] if gaps else []
+        case.warnings += [Caveat.NEWER_NOTES] if view.has_newer else []
         chart = None
         if view.notes and not view.failure:
             case.patient_id = case.patient_id or view.notes[0].patient_id
@@ -124,22 +131,30 @@ class SplitChart:
     ) -> None:
         self.notes, self._settings, self._embed = notes, settings, embed
         self.sentences: list[Sentence] = []
-        self.holds_back = False
+        self.holds_back, self._secret_drugs = False, set[str]()
         for note in notes:
-            self._add(note, split(note.text))
+            self._add(note, [Span(0, len(note.text), 0, None)] if note.fact else split(note.text))
+        if (
+            self._secret_drugs
+        ):  # What else names them may be a copy of a secret, or outdated by one.
+            self.sentences = [
+                s for s in self.sentences if not drug_names(s.line) & self._secret_drugs
+            ]
         if not settings.chart.as_published:
-            mark_outdated(self.sentences)
+            mark_outdated(self.sentences, {note.note_id: note.fact for note in notes if note.fact})
 
     def sentences_for(self, case: Case) -> list[Sentence]:
         kept, budget = self.sentences, self._settings.input.sentence_budget
         if len(kept) > budget:
             if isinstance(index := self._index, MeaningIndex):
                 places = index.best([with_thread(ask, case) for ask in asks_of(case)], budget)
+                places += index.later_changes(places)
             else:
                 places = index.best(f"{case.question} {case.narrative}", budget)
             kept = [kept[place] for place in places]
         # A sentence that a later one overrules is never left without it.
-        ids = {id_ for s in kept for id_ in (s.id, s.outdated_by, s.disputed_by)}
+        ids = {id_ for s in kept for id_ in (s.id, s.outdated_by, s.disputed_by, *s.read_with)}
+        ids |= {id_ for s in self.sentences if s.id in ids for id_ in s.read_with}
         return with_surroundings(self.sentences, {*ids, case.urgent_sentence})
 
     @cached_property
@@ -150,9 +165,10 @@ class SplitChart:
 
     def _add(self, note: Note, spans: list[Span]) -> None:
         first_paragraph = self.sentences[-1].paragraph + 1 if self.sentences else 0
-        date, parts = day_of(note), [*note.labelled, *marked_parts(note.text)]
+        date, parts = day_of(note, self._settings.input), [*note.labelled, *marked_parts(note.text)]
         if secrets := [p for p in parts if label_exclusion([p.label], self._settings.input)]:
             self.holds_back, parts = True, [part for part in parts if part not in secrets]
+            self._secret_drugs.update(*(drug_names(note.text[s.start : s.end]) for s in secrets))
             # Split apart, so that no secret heading stays on the sentences after it.
             spans = split_note(_blanked(note.text, secrets))
             spans = [span for span in spans if not _labels_at(span, secrets)]
@@ -166,8 +182,9 @@ class SplitChart:
                 date=date,
                 start=span.start,
                 end=span.end,
-                heading=span.heading,
+                heading=" > ".join(filter(None, [note.caption, span.heading])) or None,
                 is_heading=span.is_heading,
+                record=note.fact.kind if note.fact else None,
                 security_labels=sorted({*note.security_labels, *_labels_at(span, parts)}),
                 unescaped=plain if (plain := unescaped(text)) != text else None,
             )

@@ -1,6 +1,6 @@
 """Whose text it is, and which copy counts. That is decided here for every format, with no guess."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import combinations
 from typing import Any, TypeVar
 
@@ -74,7 +74,7 @@ def question_key(question: Question) -> str | None:
 
 
 def note_keys(note: Note) -> list[str]:
-    owner = [patient_key(note.patient_id)] if note.patient_id else []
+    owner = [patient_key(note.patient_id), likeness_key(note.patient_id)] if note.patient_id else []
     # A question that names a replaced note must learn of its replacement.
     names = names_of(note).union(*map(_spellings, note.replaces))
     return owner + [f"note:{name}" for name in names]
@@ -86,6 +86,25 @@ def person_key(person: Person) -> str:
 
 def patient_key(patient_id: str) -> str:
     return f"patient:{patient_id.removeprefix('Patient/')}"
+
+
+def likeness_key(patient_id: str) -> str:
+    """The same for ids that differ only in case. They are never merged, but a case warns."""
+    return f"like-{patient_key(patient_id).casefold()}"
+
+
+def merged_with(key: str, people: Mapping[str, Sequence[Person]]) -> list[str]:
+    """The other keys of one patient, by the links of each Patient's newest version."""
+    linking = (own for own in people.values() if any(person.same_as for person in own))
+    links = [
+        {person_key(person), *map(patient_key, person.same_as)}
+        for own in linking
+        for person in newest(own)
+    ]
+    found = {key}
+    while more := {other for link in links if link & found for other in link} - found:
+        found |= more
+    return sorted(found - {key})
 
 
 def names_of(note: Note) -> set[str]:

@@ -22,12 +22,12 @@ from ehrqa.charts import identity
 from ehrqa.charts.binaries import binary_chooser, claims_of, forms_of, with_binary
 from ehrqa.charts.cases import CaseBuilder
 from ehrqa.charts.chart import Chart, View
-from ehrqa.charts.red_flags import load_red_flags
+from ehrqa.charts.red_flags import RedFlags, load_red_flags
 from ehrqa.config import Settings
 from ehrqa.engines.protocol import Embed
 from ehrqa.hashing import seed_for
 from ehrqa.inputs.sources import Binary, Claim, Found, Needs, Note, Person, Question, Skipped
-from ehrqa.reasons import Reason, Skip
+from ehrqa.reasons import WITHDRAWN, Reason, Skip
 from ehrqa.records import Case, Record
 
 R = TypeVar("R", bound=Record)
@@ -45,14 +45,15 @@ class InMemory:
     """For a few questions. A batch goes through files."""
 
     def __init__(self) -> None:
-        self._parts: defaultdict[tuple[str, int], list[Any]] = defaultdict(list)
+        self._sent: defaultdict[str, dict[str, list[tuple[int, Any]]]] = defaultdict(dict)
 
     @contextmanager
     def sending(self, channel: str, sender: str) -> Iterator[Send]:
-        yield lambda part, record: self._parts[channel, part].append(record)
+        own = self._sent[channel][sender] = []
+        yield lambda part, record: own.append((part, record))
 
     def receive(self, channel: str, part: int, kind: type[R]) -> Iterator[R]:
-        return iter(self._parts[channel, part])
+        return (record for own in self._sent[channel].values() for to, record in own if to == part)
 
 
 class Funnel(Record):
@@ -62,7 +63,8 @@ class Funnel(Record):
     pointers: int = 0  # needed notes whose text is in a Binary
     unasked: int = 0  # notes that no question needs
     read: int = 0  # notes that some question saw
-    skipped: Counter[Skip] = Field(default_factory=Counter)
+    skipped: Counter[str] = Field(default_factory=Counter)
+    merged: list[tuple[str, str]] = Field(default_factory=list)  # the keys of one patient
     cases: int = 0
 
     def __add__(self, other: Self) -> Self:
@@ -83,9 +85,10 @@ class Join:
     buckets: dict[str, set[int]] = field(default_factory=dict)  # by key, those that need it
     owners_known: bool = True
     embed: Embed | None = None
+    flags: RedFlags | None = None  # They travel with it, as a worker may not see their file.
 
     def __post_init__(self) -> None:
-        self._flags = load_red_flags(self.settings.route)  # here, as a worker may not see the file
+        self.flags = self.flags or load_red_flags(self.settings.route)
 
     def stage(
         self, questions: Iterable[Question], people: Iterable[Person], size: int
@@ -97,6 +100,10 @@ class Join:
                 bucket = position // size
                 if key := identity.question_key(question):
                     [bucket] = self.buckets.setdefault(key, {bucket})
+                if key and question.patient_id:
+                    self.buckets.setdefault(identity.likeness_key(question.patient_id), set()).add(
+                        bucket
+                    )
                 if question.sender:
                     self.buckets.setdefault(question.sender, set()).add(bucket)
                 send(bucket, question)
@@ -110,12 +117,28 @@ class Join:
         """Every step before `build`. `each` runs one over its parts."""
         groups, parts = range(len(self.groups)), range(self._parts)
         funnel = each(Join.read, groups)
+        if self._ask_for_merged(funnel.merged):
+            funnel = each(Join.read_again, groups)
         if funnel.copies:
             funnel += each(Join.settle, parts)
         if funnel.pointers:
             funnel += each(Join.link, parts) + each(Join.fetch, groups)
         self.owners_known = bool(funnel.owned or not funnel.unowned)
         return funnel
+
+    def _ask_for_merged(self, pairs: list[tuple[str, str]]) -> bool:
+        """Whether any bucket needs more patients' notes than it asked for."""
+        buckets, grew = self.buckets, False
+        both_ways = [*pairs, *((second, first) for first, second in pairs)]
+        while new := [
+            (a, b) for a, b in both_ways if buckets.get(a, set()) - buckets.get(b, set())
+        ]:
+            for first, second in new:
+                buckets[second], grew = buckets.get(second, set()) | buckets[first], True
+        return grew
+
+    def read_again(self, group: int) -> Funnel:
+        return self.read(group)
 
     def read(self, group: int) -> Funnel:
         funnel, name, sending = Funnel(), f"read{group}", self.exchange.sending
@@ -124,17 +147,22 @@ class Join:
             sending("copies", name) as copies,
             sending("binaries", name) as binaries,
             sending("people", name) as people,
+            sending("refiled", name) as refiled,
         ):
             for found in self.groups[group](lambda f: isinstance(f, Note) and bool(self._to(f))):
                 if isinstance(found, Skipped):
-                    funnel.skipped[found.reason] += 1
+                    funnel.skipped[found.name] += 1
                 elif isinstance(found, Person):
                     self._send_person(found, people)
+                    own = identity.person_key(found)
+                    funnel.merged += [(own, identity.patient_key(other)) for other in found.same_as]
                 elif isinstance(found, Binary):
                     binaries(self._part(found.binary_id), found.but(group=group))
                 else:
                     funnel.owned += bool(found.patient_id)
                     funnel.unowned += not (found.patient_id or found.left_out)
+                    for old in found.replaces if found.left_out not in WITHDRAWN else ():
+                        refiled(self._part(old), Note(note_id=old, patient_id=found.patient_id))
                     if found.version or found.file:
                         copies(self._part(found.file or found.note_id), found)
                         funnel.copies += 1
@@ -145,7 +173,12 @@ class Join:
     def settle(self, part: int) -> Funnel:
         funnel, name, sending = Funnel(), f"settle{part}", self.exchange.sending
         by_id: defaultdict[str, list[Note]] = defaultdict(list)
+        heirs = {n.note_id: n.patient_id for n in self.exchange.receive("refiled", part, Note)}
         for copy in self.exchange.receive("copies", part, Note):
+            if copy.is_superseded and heirs.get(copy.note_id) not in (None, copy.patient_id):
+                copy = copy.without_text(
+                    Skip.OLDER_VERSION
+                )  # It was filed under the wrong patient.
             by_id[copy.file or copy.note_id].append(copy)
         with (
             sending("notes", name) as notes,
@@ -205,7 +238,7 @@ class Join:
             self.settings,
             funnel,
             owners_known=self.owners_known,
-            builder=CaseBuilder(self.settings, self.embed, self._flags),
+            builder=CaseBuilder(self.settings, self.embed, self.flags),
         )
 
     @property
@@ -266,7 +299,19 @@ def _build_cases(
 
     @cache
     def chart(key: str) -> Chart:
-        found = Chart(notes[key], people[key], asked, settings.input)
+        own, others = notes[key], identity.merged_with(key, people)
+        own = own + [
+            n.but(patient_id=key.partition(":")[2]) for other in others for n in notes[other]
+        ]
+        alike = (
+            notes[identity.likeness_key(key.partition(":")[2])]
+            if key.startswith("patient:")
+            else []
+        )
+        strays = [
+            n for n in alike if identity.patient_key(n.patient_id or "") not in (key, *others)
+        ]
+        found = Chart(own, people[key], asked, settings.input, strays)
         fates.update((n.left_out, n.patient_id, n.note_id) for n in found.notes if n.left_out)
         return found
 

@@ -36,12 +36,13 @@ _POINTS_BACK = re.compile(
     r"\b(?:its?|that|those|them|ones?|other|same|(?:what|how) about|es[oa]|otr[oa])\b", re.I
 )
 _HISTORY = re.compile(
-    r"^[ \t]*(?:(?:On|El) [^\n]*\d.{0,120}?(?:wrote|escribi[oó])\s?:"
-    r"|[-_= ]{3,}(?:original|forwarded|previous|mensaje)[^\n]{0,30}?[-_=]{3,}"
+    r"^[ \t]{0,9}(?:(?:On|El) [^\n]{0,60}\d.{0,120}?(?<!you )(?:wrote|escribi[oó]) ?:[ \r]*$"
+    r"|[-_= ]{3,80}(?:original|forwarded|previous|mensaje)[^\n]{0,30}?[-_=]{3,}"
     r"|(?:From|De):[^\n]*\n\s*(?:Sent|Date|To|Enviado):)",
     re.I | re.M | re.S,
 )
 _QUOTED = re.compile(r"^[ \t]*>(?!=? ?\d)[> ]*(.*\n?)", re.M)  # and not "> 102 all night"
+_FIRST_PERSON = re.compile(r"\A(?!.*\byour?\b).*\b(?:i|im|my|me|yo|mi|quiero|tengo)\b", re.I | re.S)
 _KIN = (
     r"(?:mom|mum|mother|dad|father|son|daughter|wife|husband|partner|sister|brother|child|kid|teen"
     r"|grand\w+|parent|guardian|caregiver|carer|hij[oa]|mam[aá]|pap[aá]|madre|padre|espos[oa])"
@@ -66,15 +67,22 @@ def without_history(narrative: str) -> tuple[str, str]:
     """The sender's new words, and those that they quote."""
     own, history = narrative, []
     if start := _HISTORY.search(own):
-        # Where the history is marked line by line, the sender may have written between or below.
+        # The sender may have written between marked lines, or in a last paragraph of their own.
         end = start.end() if _QUOTED.search(own, start.end()) else len(own)
+        above, _, last = own[start.end() :].strip().rpartition("\n\n")
+        if above and start[0].strip().endswith(":") and "\n" not in start[0].strip():
+            end = min(end, own.rindex(last) if _FIRST_PERSON.search(last) else end)
         own, history = own[: start.start()] + own[end:], [own[start.end() : end]]
+    elif _QUOTED.sub("", own).strip().endswith(":"):  # These are the items of a list.
+        return narrative, ""
     own, history = _QUOTED.sub("", own).strip(), [*history, *_QUOTED.findall(own)]
     return (own, one_line(" ".join(history))) if own else (narrative, "")
 
 
 def is_by_proxy(message: str) -> bool:
     message = message.replace("’", "'")
+    if re.search(r"\b(?:dr|doctor|nurse)\b", message, re.I):  # "She" may be the clinician.
+        message = re.sub(r"\b(did|does|has|can) s?he\b", "", message, flags=re.I)
     is_of_another = _OF_ANOTHER.search(message) and not _OF_ONESELF.search(message)
     return bool(is_of_another or _SIGNED_BY_PROXY.search(message))
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from datetime import date
+from datetime import date, timedelta
 from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -21,19 +21,21 @@ SHIPPED_FLAGS = Path(__file__).with_suffix(".toml")
 _SENTENCE = re.compile(r"\S.{0,600}?(?:[.!?]+(?=\s|$)|(?=\n\s*\n)|$)|\S.{0,600}(?=\s)|\S+", re.S)
 _DRUG_MARK = "_"
 # A denial reaches over a list and a few idle words, but not into the next statement.
-_NEW_STATEMENT = r"(?:i|im|ive|he|she|but|and|just|only|now|my|his|her|pero|y|me|tengo|tiene) "
+_NEW_STATEMENT = re.compile(r" (?:i|im|ive|he|she|but|just|only|now|my|his|her|pero|me|tengo|;) ")
+_LIST_ENDS = re.compile(r" (?:or|nor|o|ni) ")
+_CLAUSE_END = re.compile(r" (?:,|;|and|but|after|y|pero)(?= )")
 _IDLE = (
     r"(?:have|has|had|having|any|been|feel\w*|experienc\w+|think\w* (?:about|of)|thoughts?|plans?"
     r"|intention|going|want\w*|would|ever|really|actually|of|to|a|signs?|more|other|am|at all|on"
     r"|taking|tengo"
     r"|tiene|he|ha|tenido|siento|estoy|pienso|pensado|pensando|pensamientos|ideas|en|de|me|voy) "
 )
-_REACH = re.compile(rf"(?:(?:(?!{_NEW_STATEMENT})\w\S* ){{1,4}}(?:, )?(?:,|or|o) )*(?:{_IDLE})*")
+_ALL_IDLE = re.compile(rf" (?:{_IDLE})*")
 _UNLIKE_BEFORE = re.compile(r" (?:like this|this bad|until|before|como este|asi) ")
 _ASKED = re.compile(r" (?:can|could|does|do|is|are|what|whats|how|why|will|when|which) ")
 _SOMEONE = re.compile(r" (?:i|im|ive|my|me|he|hes|his|she|shes|her|this|we|our|mom|dad|you) ")
 _NOT_AT_PRESENT = cues.words(
-    r"stop\w*|discontinu\w+|off|no longer|declin\w+|consider\w*|candidate|planned|if|remote|ago"
+    r"stop\w*|discontinu\w+|off|no longer|declin\w+|consider\w*|candidate|planned|remote"
     r"|ruled out|excluded|unlikely"
 )
 
@@ -66,6 +68,7 @@ class Alarm(NamedTuple):
 
 class RedFlags(Section):
     words: dict[str, list[str]] = {}
+    continued: list[str] = []
     unless: Unless = Unless()
     flags: dict[str, Flag]
     risks: dict[str, Risk] = {}
@@ -79,35 +82,44 @@ class RedFlags(Section):
             raise ValueError(f"no list or risk is defined for {error}") from None
         return self
 
-    def alarm(self, message: str, chart: Sequence[Sentence], day: str | None) -> Alarm | None:
-        """The first flag that counts. `chart` has the oldest sentence first."""
-        figures = self._patterns["unless", "figure_of_speech"]
-        sentences = {s: figures.sub(" , ", _plain(s)) for s in _SENTENCE.findall(message)}
+    def alarm(
+        self, message: str, chart: Sequence[Sentence], day: str | None, before: str = ""
+    ) -> Alarm | None:
+        """The first flag that counts. `before` is the message that this one answers."""
+        figures, own = self._patterns["unless", "figure_of_speech"], _SENTENCE.findall(message)
+        sentences = [(words, figures.sub(" , ", _plain(words))) for words in own]
+        continued = self._patterns["", "continued"]
+        if goes_on := next((words for words, text in sentences if continued.search(text)), None):
+            # "Yes" or "it is worse" takes up what was asked or told, and not a standard warning.
+            told = (
+                s for s in _SENTENCE.findall(before) if "?" in s or re.search(r"\b(I|[Mm]y)\b", s)
+            )
+            sentences += [(goes_on, _plain(words)) for words in told]
         for name, flag in self.flags.items():
-            for words, text in sentences.items():
-                if not self._affirms(text, ("flag", name), always=flag.always):
-                    continue
-                stated = (
-                    self._affirms(t, ("risk", r)) for r in flag.risks for t in sentences.values()
-                )
+            found = [w for w, text in sentences if self._affirms(text, ("flag", name), flag)]
+            if found:
+                stated = (self._affirms(t, ("risk", r)) for r in flag.risks for _, t in sentences)
                 charted = next(self._charted(flag.risks, chart, day), None)
                 if not flag.risks or charted or any(stated):
-                    return Alarm(name, words, charted)
+                    return Alarm(name, found[0], charted)
         return None
 
-    def _affirms(self, text: str, name: tuple[str, str], *, always: bool = False) -> bool:
-        def holds(kind: str, end: int = len(text)) -> bool:
-            return bool(self._patterns["unless", kind].search(text, 0, end))
+    def _affirms(self, text: str, name: tuple[str, str], flag: Flag | None = None) -> bool:
+        def holds(kind: str, part: str) -> bool:
+            return bool(self._patterns["unless", kind].search(part))
 
+        always = flag and flag.always
         for found in self._patterns[name].finditer(text):
-            denials = self._patterns["unless", "denied"].finditer(text, 0, found.start() + 1)
-            is_denied = any(_REACH.fullmatch(text, d.end() + 1, found.start() + 1) for d in denials)
-            is_over = holds("past") or (holds("mild") and not always and name[0] == "flag")
+            before, after = text[: found.start() + 1], text[found.end() :]
+            clause = f"{_CLAUSE_END.split(before)[-1]}{found[0]}{_CLAUSE_END.split(after)[0]} "
+            denials = list(self._patterns["unless", "denied"].finditer(before))
+            is_denied = denials and _reaches(denials[-1][0], before[denials[-1].end() :], after)
+            is_mild = flag and not (always or flag.risks) and holds("mild", clause)
             is_general = _ASKED.match(text) and not _SOMEONE.search(text)
             if not (
                 (is_denied and not _UNLIKE_BEFORE.search(text))
-                or (is_over and not holds("still"))
-                or (not always and (is_general or holds("supposed", found.start() + 1)))
+                or ((is_mild or holds("past", clause)) and not holds("still", text))
+                or (not always and (is_general or holds("supposed", before)))
             ):
                 return True
         return False
@@ -117,26 +129,29 @@ class RedFlags(Section):
     ) -> Iterator[Sentence]:
         day = day or max((sentence.date or "" for sentence in chart), default="")
         for name in risks:
-            ended = ""
+            oldest = day and str(date.fromisoformat(day) - timedelta(self.risks[name].days))
             for sentence in reversed(chart):
-                ends = (date.fromisoformat(one) for one in (day, sentence.date or day) if one)
-                age = (next(ends, date.min) - next(ends, date.min)).days
-                if age > self.risks[name].days or (sentence.date or "") < ended:
-                    break
-                text = _plain(spelled_out(sentence.headed_line))
-                if not self._patterns["risk", name].search(text) or sentence.is_heading:
-                    continue
+                is_old = (sentence.date or oldest) < oldest or sentence.outdated_by
+                text = (
+                    ""
+                    if is_old or sentence.is_heading
+                    else _plain(spelled_out(sentence.headed_line))
+                )
                 # "Stop warfarin and start apixaban" leaves the risk as it was.
-                clauses = (f" {c.strip()} " for c in re.split(" ; | (?=(?:re)?start|switch)", text))
+                clauses = (
+                    f" {c.strip()} " for c in re.split(" [;,] | (?=(?:re)?start|switch)", text)
+                )
                 stands = (c for c in clauses if not _NOT_AT_PRESENT.search(c))
-                if not any(self._affirms(clause, ("risk", name)) for clause in stands):
-                    ended = sentence.date or ""
-                elif not (sentence.outdated_by or cues.RELATIVE.match(text, 1)):
+                is_own = self._patterns["risk", name].search(text) and not cues.RELATIVE.match(
+                    text, 1
+                )
+                if is_own and any(self._affirms(clause, ("risk", name)) for clause in stands):
                     yield sentence
 
     @cached_property
     def _patterns(self) -> dict[tuple[str, str], re.Pattern[str]]:
         lists = {("unless", kind): phrases for kind, phrases in self.unless}
+        lists["", "continued"] = self.continued
         lists |= {("flag", name): flag.says for name, flag in self.flags.items()}
         lists |= {("risk", name): risk.says for name, risk in self.risks.items()}
         return {name: re.compile(f"{self._any(own)}(?= )") for name, own in lists.items()}
@@ -153,6 +168,14 @@ class RedFlags(Section):
             return rf" \w+{_DRUG_MARK}" if word == "$drug" else self._any(self.words[word[1:]])
         choices = (r"[\w.]*".join(map(_written, one.split("*"))) for one in word.split("|"))
         return f" (?:{'|'.join(choices)}){_DRUG_MARK}?"
+
+
+def _reaches(denial: str, between: str, after: str) -> bool:
+    """It covers all of "no fever, chills or pain", but not of "no appetite, chest pain"."""
+    *items, last = re.split(r" (?:,|or|o|and)(?= )", between)
+    is_list = _LIST_ENDS.search(_NEW_STATEMENT.split(between + after)[0]) or "den" in denial
+    is_same = not any(_NEW_STATEMENT.search(f"{item} ") for item in items[1:])
+    return bool(_ALL_IDLE.fullmatch(last) and (not items or (is_list and is_same)))
 
 
 def load_red_flags(settings: RouteSettings) -> RedFlags | None:

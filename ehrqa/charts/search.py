@@ -17,6 +17,7 @@ import numpy as np
 import Stemmer
 from numpy.typing import NDArray
 
+from ehrqa.clinical import cues
 from ehrqa.clinical.vocabulary import drug_names, spelled_out
 from ehrqa.clinical.wording import in_charts_words, plain
 from ehrqa.engines.protocol import Embed
@@ -31,6 +32,7 @@ _WORD = re.compile(r"\b\w\w+\b")
 _STOP_WORDS = frozenset(Path(__file__).with_name("stop-words.txt").read_text().split())  # NLTK's
 # Beside 1 for a sentence's own cosine. Set on the `aci` and `medicine` inboxes.
 _AROUND = {(0, 1): 0.7, (-1, 0): 0.6, tuple(range(-3, 4)): 0.6}  # by how far back each is
+_FOLLOWED = 20  # sentences
 _NOTE_WEIGHT, _WORDS_WEIGHT = 0.6, 0.2
 
 
@@ -133,6 +135,9 @@ class MeaningIndex:
         self._embed, self._vectors = embed, embed(list(distinct))
         self._rows = np.array([distinct[line] for line in lines])
         self._words = ChartIndex(sentences)
+        self._changes = np.flatnonzero(
+            [bool(cues.TAKES_BACK.search(line.lower())) for line in lines]
+        )
         self._text = " ".join(distinct).lower()
         self._drugs = set().union(*map(drug_names, distinct))
         self._note = np.unique([s.note_id or "" for s in sentences], return_inverse=True)[1]
@@ -143,6 +148,14 @@ class MeaningIndex:
         ranked = [self._words.ranked(self._scores(ask))[:budget] for ask in asks]
         places = dict.fromkeys(chain.from_iterable(zip_longest(*ranked)))
         return [place for place in places if place is not None][:budget]
+
+    def later_changes(self, places: Sequence[int]) -> list[int]:
+        """Later sentences that may take back the best of these, and share no word with the ask."""
+        best, found = list(places[:_FOLLOWED]), self._changes
+        likeness = self._vectors[self._rows[found]] @ self._vectors[self._rows[best]].T
+        likeness += 0.2 * (self._note[found][:, None] == self._note[best])
+        scores = np.where(found[:, None] > best, likeness, 0).max(axis=1, initial=0)
+        return [int(found[at]) for at in np.argsort(-scores)[:_FOLLOWED] if scores[at] > 0]
 
     def _scores(self, ask: str) -> Floats:
         text = in_charts_words(spelled_out(ask), self._text, self._drugs)

@@ -37,7 +37,7 @@ class Survey:
     has_raw_text: bool = False  # some notes have yet to be split into sentences
     has_sentences: bool = False
     messages: int = 0  # questions with a narrative
-    skipped: Counter[Skip] = field(default_factory=Counter)
+    skipped: Counter[str] = field(default_factory=Counter)
     sampled: set[str] | None = None
     problems: list[str] = field(default_factory=list)  # of the first few unreadable rows
     people: list[Person] = field(default_factory=list)

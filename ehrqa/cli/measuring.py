@@ -53,8 +53,8 @@ def evaluate(
 ) -> None:
     """Run a profile on a labelled inbox, and say how good its drafts are.
 
-    FOLDER holds questions.csv, notes.csv and expected.jsonl. The default is an invented inbox of
-    168 messages.
+    FOLDER holds questions.csv, notes.csv and expected.jsonl, or folders that do. The default is
+    an invented inbox of 276 messages.
     """
     from ehrqa.evaluation import evaluate as evaluation
     from ehrqa.evaluation.inbox import Inbox
@@ -62,7 +62,7 @@ def evaluate(
     from ehrqa.storage import Location, shipped
 
     settings = settings_of(**chosen)
-    inbox = Inbox.read(Location.of(folder or shipped("jobs/data/inbox/held-out")))
+    inbox = Inbox.read(Location.of(folder or shipped("jobs/data/shipped")))
     with tempfile.TemporaryDirectory() as scratch:
         run = RunFolder(out or scratch)
         figures = evaluation.evaluate(inbox, run, settings, sample, baseline=baseline)

@@ -142,7 +142,7 @@ def demo(out: str | None, assignments: tuple[str, ...], **chosen: Any) -> None:
 @click.option(
     "--patient", metavar="ID", help="Whose notes to read, if PATH holds several people's."
 )
-@click.option("--asked-at", metavar="TIME", help="Notes that were filed later are not read.")
+@click.option("--asked-at", metavar="TIME", help="When the message was sent.")
 @click.option("--sender", metavar="WHO", help="Who wrote, if not the patient, such as mother.")
 @click.option("--thread", multiple=True, metavar="TEXT", help="An earlier message, oldest first.")
 @profile_options

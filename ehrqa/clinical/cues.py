@@ -50,6 +50,15 @@ TENTATIVE = words(
     r"will|would|might|may (?:need|be|require)|consider\w{0,3}|possibl[ey]|probabl[ey]|likely"
     r"|expect\w{0,2}|anticipat\w{1,3}|suspect\w{0,2}|if|discussed"
 )
+TAKES_BACK = words(
+    r"addend\w+|amend\w+|correct(?:ed|ion)?|revis\w+|errat\w+|(?:in )?error|erroneous\w*|wrong"
+    r"|mistake\w*|mis(?:label|fil|read|ident)\w*|disregard|ignore|retract\w*|rescind\w*|void\w*"
+    r"|withdraw\w*|supersed\w+|spurious|contamina\w+|hemoly[sz]ed|false|over-?read"
+    r"|re-?read|re-?review"
+    r"|(?:up|down)grad\w+|cancel\w*|postpon\w+|resched\w+|moved|pushed|rebook\w*|defer\w*"
+    r"|instead|no longer|after all|actually|should (?:read|be|have)|ruled out|final"
+    r"|updated?|chang\w+|stop\w*|hold|held|discontinu\w+"
+)
 RELATIVE = words(
     r"family history|mother|father|sister|brother|aunt|uncle|grand(?:mother|father)|cousin"
     r"|maternal|paternal|son|daughter|wife|husband"

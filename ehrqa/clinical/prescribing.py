@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ehrqa.clinical import cues
 from ehrqa.clinical.quantities import quantities
 from ehrqa.clinical.vocabulary import DEFAULT, spelled_out
+from ehrqa.clinical.wording import classes_in
 
 
 class Kind(Enum):
@@ -41,28 +42,35 @@ _ONE_OFF = re.compile(
 )
 # These say how to take a drug, or that it must go on.
 _PRECAUTION = re.compile(
-    r"\b(?:not|never|don't)\b.{0,20}\b(?:stop|miss|skip|hold)"
+    r"\b(?:not|never|don't)\b[^:;,]{0,20}\b(?:stop|miss|skip|hold)"
     r"|\b(?:not|never|don't|avoid)\b.*\b(?:with|while|within|more than|together|empty)\b"
 )
 _ALLERGY = re.compile(r"\ballerg(?:y|ies|ic)\b(?! (?:season|symptom|shot|med|pill))\s*(?::|to\b)")
 _NEW_DOSE = re.compile(r"\b(?:to|now)\b(?= (?:\w+ )?\d)")
-_BAN = re.compile(
-    r"\b(?:(?:avoid|stop|(?:do not|never) take)\b[^.;]{0,40}|no (?:more )?(?:non\w* )?)(nsaids?"
-    r"|anti-inflammatory)"
-)
+_BANNED = re.compile(r"\b(?:no|avoid)(?: (?:more|further|any|all|other|oral|by mouth|non\w+))* $")
+_REPLACED_BY = re.compile(r"\b(?:replaced? (?:by|with)|in favou?r of|(?:switch|chang)\w* to) $")
 _ADVICE = re.compile(r"\b(?:takes?|use|try|continue|recommend\w*|as needed|ok)\b")
 _SWITCHED = re.compile(r"(?:switch|chang|convert)\w* (?:from )?$")
 
 
-def read_prescribing(line: str, heading: str, nsaids: Collection[str]) -> Iterator[Prescribing]:
-    """`nsaids` are those that the chart names: "no NSAIDs" stops the ibuprofen too."""
+def read_prescribing(line: str, heading: str, charted: Collection[str]) -> Iterator[Prescribing]:
+    """A stop by class, such as "no NSAIDs", counts for each of the `charted` drugs in it."""
     text, heading = spelled_out(line).lower(), spelled_out(heading).lower()
     mentions = list(DEFAULT.mentions(text))
     if _SUPPOSED.search(heading) or cues.RELATIVE.search(heading):
         return
-    for clause in _CLAUSE_END.split(f"{heading}: {text}"):
-        if _BAN.search(clause) and not _SUPPOSED.search(clause):
-            yield from (Prescribing(drug, Kind.STOP) for drug in nsaids)
+    named = {generic for drug in mentions for generic in drug.generics}
+    for word, members in classes_in(text, {*charted, *named}):
+        before, after = text[max(0, word.start() - 120) : word.start()], text[word.end() :][:200]
+        lead, rest = _CLAUSE_END.split(before)[-1], _CLAUSE_END.split(after)[0]
+        clause = f"{lead}it{rest}"
+        is_stopped = _kind(lead, rest, heading, False) is Kind.STOP or _BANNED.search(lead)
+        is_sure = not any(cue.search(clause) for cue in (_SUPPOSED, _ONE_OFF, _PRECAUTION))
+        is_sure &= not (_SUPPOSED.match(text) or cues.RELATIVE.search(before))
+        # "Stop the antibiotic, cephalexin" means that one, and "no NSAIDs such as Aleve" all.
+        means_all = named.isdisjoint(members) or word[0].endswith("s")
+        if means_all and is_sure and (is_stopped or _ALLERGY.search(f"{heading}: {lead}")):
+            yield from (Prescribing(drug, Kind.STOP) for drug in members if drug not in named)
     if not mentions:
         return
     opening = f"{heading}: {text[: mentions[0].start]}"
@@ -100,6 +108,8 @@ def _kind(lead: str, rest: str, heading: str, gives_way: bool) -> Kind | None:
     """The cue nearest before the drug decides, else one after it, else its heading's."""
     if gives_way and (_SWITCHED.search(lead) or not lead.strip()):
         return Kind.STOP
+    if _REPLACED_BY.search(lead):
+        return Kind.CHANGE
     stops, changes = ([m.start() for m in c.finditer(lead)] for c in (cues.STOP, cues.CHANGE))
     if stops or changes:
         return Kind.STOP if max(stops, default=-1) >= max(changes, default=-1) else Kind.CHANGE

@@ -16,7 +16,8 @@ _DENIED = re.compile(
 _OWNED = re.compile(r"\b(?:my|his|her|their|su|\w+'s)( \w+)? $")
 _WONDERS = re.compile(
     r"(?:^\W*|, |\b(?:and|so|also) )(?:is|was|are|were|does|did|has|have|could|might)\b"
-    r"|¿(?:es|tiene)|\b(?:if|whether|think|suspect\w*|wonder\w*|worried|afraid|maybe|any|found|si|creo)\b"
+    r"|¿(?:es|tiene)|\b(?:if|whether|think|suspect\w*|wonder\w*|worried|afraid|maybe|any|found|si|creo"
+    r"|not?|never|\w+n.?t|believe|sure|hope)\b"
 )
 _A_TEST = re.compile(r" ?(?:test|result|screen|status|lab|panel|score)")
 

@@ -14,7 +14,11 @@ from ehrqa.errors import read_toml
 from ehrqa.records import one_line
 
 _TOKEN = re.compile(r"[\w']+")
-_LETTERS = re.compile(r"[^\W\d_]{3,}")
+# A mineral is a drug only as a salt. Alone it is what a lab measures.
+_LETTERS = re.compile(
+    r"(?P<salt>(?i:potassium|magnesium|calcium|ferrous) (?i:chloride|citrate|oxide|carbonate"
+    r"|sulfate))|[^\W\d_]{3,}"
+)
 _HEADING_LEVEL = re.compile(r"(?<=\S) > (?=[^\W\d])")
 # Generic names share endings by convention, which finds drugs that are newer than our list.
 _NEW_DRUG = re.compile(
@@ -114,7 +118,7 @@ class Vocabulary:
         for word in _LETTERS.finditer(text):
             name = word[0].lower()
             generics = self.drugs.get(name)
-            if generics is None and len(name) > 6 and _NEW_DRUG.fullmatch(name):
+            if word["salt"] or (generics is None and len(name) > 6 and _NEW_DRUG.fullmatch(name)):
                 generics = (name,)
             if generics:
                 # One drug may have two generic names: valproic acid and valproate.

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 from pathlib import Path
 
@@ -40,6 +40,7 @@ _FILLER = frozenset(
 )
 _FILE = tomllib.loads(Path(__file__).with_name("lay.toml").read_text(encoding="utf-8"))
 _KINDS = {re.compile(rf"\b(?:{lay})\b"): re.compile(drugs) for lay, drugs in _FILE["drugs"].items()}
+_ANY_KIND = re.compile(rf"\b(?:{'|'.join(_FILE['drugs'])})\b")
 _WORDS = {re.compile(rf"\b(?:{lay})\b"): terms for lay, terms in _FILE["words"].items()}
 _MOST_ADDED = 3
 
@@ -96,10 +97,15 @@ def content_words(text: str) -> frozenset[str]:
     return frozenset(Stemmer.Stemmer("english").stemWords(words))
 
 
+def classes_in(text: str, drugs: Collection[str]) -> Iterator[tuple[re.Match[str], list[str]]]:
+    """Each class of drugs that the lower-case text names, with those of `drugs` that are in it."""
+    for name, kind in _KINDS.items() if drugs and _ANY_KIND.search(text) else ():
+        if found := name.search(text):
+            yield found, [drug for drug in sorted(drugs) if kind.fullmatch(drug)]
+
+
 def drugs_meant(text: str, drugs: Collection[str]) -> list[str]:
-    """Those of `drugs` that are of a kind that the lower-case text names."""
-    kinds = [members for lay, members in _KINDS.items() if lay.search(text)]
-    return [drug for drug in sorted(drugs) if any(kind.fullmatch(drug) for kind in kinds)]
+    return sorted({drug for _, members in classes_in(text, drugs) for drug in members})
 
 
 def in_charts_words(question: str, chart: str, drugs: Collection[str]) -> str:

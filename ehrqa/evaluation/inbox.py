@@ -66,7 +66,16 @@ class Inbox:
 
     @classmethod
     def read(cls, folder: Location) -> Self:
-        return cls(_named(folder, "questions"), _named(folder, "notes"), _expected(folder))
+        """If the folder has no labels of its own, all the inboxes in it as one."""
+        files = [] if (folder / "expected.jsonl").is_file() else folder.children(recursive=True)
+        if labels := [file for file in files if file.name == "expected.jsonl"]:
+            expected = {id_: row for file in labels for id_, row in _expected(file).items()}
+            return cls(folder / "*/questions.*", folder / "*/notes.*", expected)
+        return cls(
+            _named(folder, "questions"),
+            _named(folder, "notes"),
+            _expected(folder / "expected.jsonl"),
+        )
 
 
 def _named(folder: Location, name: str) -> Location:
@@ -80,8 +89,8 @@ def _named(folder: Location, name: str) -> Location:
     return found[0]
 
 
-def _expected(folder: Location) -> dict[str, Expected]:
-    file, rows = folder / "expected.jsonl", dict[str, Expected]()
+def _expected(file: Location) -> dict[str, Expected]:
+    rows: dict[str, Expected] = {}
     for number, line in enumerate(file.read_text().split("\n"), 1):
         if not line.strip():
             continue

@@ -18,6 +18,8 @@ class Probes(BaseModel):
 
     encoder: str
     question: list[float]  # whether it is of a kind that charts usually answer
+    takes_back: list[float] = []  # whether a sentence takes anything back
+    amends: list[float] = []  # whether it takes back a given earlier one
     candidates: dict[str, float] = {}  # the chart ranker's weights, for a language model's ballot
 
 

@@ -33,7 +33,7 @@ _DENIED = re.compile(
 _STEM = 6  # letters
 _PARTS_AT_ONCE = 8  # The encoder reads no more than about this many.
 _SHARE_OF_PART, _ALONE = 0.45, 3.0  # One sentence can raise an alarm by itself, less this much.
-_PLAINLY_CLINICAL, _USUAL_WORDS = 0.8, 26
+_PLAINLY_CLINICAL, _USUAL_WORDS = 0.8, 34
 
 
 class Reading(NamedTuple):
@@ -60,7 +60,7 @@ class Router:
             self._logits(_pieces(parts), encoder),
             self._logits(parts, encoder),
         )  # Long accounts dilute what alarms in them, and a short question is seldom an emergency.
-        by_length = 0.7 * np.log(np.clip(count_words(parts), 8, 100) / _USUAL_WORDS)
+        by_length = 0.9 * np.log(np.clip(count_words(parts), 8, 100) / _USUAL_WORDS)
 
         def alarm(name: str) -> float:
             """An emergency is often one sentence among routine ones."""
@@ -97,6 +97,8 @@ class Router:
         """English or Spanish. Shorthand misleads the library, so known words count too."""
         words = re.findall(r"[^\W\d_]+", _plain(message[:2000]))
         known = sum(word[:_STEM] in self._places or bool(drug_names(word)) for word in words)
+        if sum(letter.isalpha() and ord(letter) > 0x3FF for letter in message) >= 3:
+            return False  # Some of it is in another script.
         if known >= 0.9 * len(words):
             return True
         likelihood = readable_likelihood(message)

@@ -8,6 +8,7 @@ from ehrqa.clinical.language import language_of
 from ehrqa.config import RouteSettings
 from ehrqa.engines.json_replies import object_of, one_of, read_json
 from ehrqa.engines.protocol import Encoder, Engine, Request
+from ehrqa.evidence.following import named_records
 from ehrqa.evidence.router import Reading, shipped_router
 from ehrqa.hashing import seed_for
 from ehrqa.prompting import render
@@ -44,7 +45,8 @@ def route(cases: Sequence[Case], encoder: Encoder, settings: RouteSettings) -> N
         if reading.alarm >= settings.urgent_cut:
             case.raise_alarm(reading.reason, reading.words)
         else:
-            case.route = _queue(reading, case.message, settings) if is_read else Route.CLINICAL
+            is_clinical = not is_read or named_records(case)  # A record may answer it.
+            case.route = Route.CLINICAL if is_clinical else _queue(reading, case.message, settings)
 
 
 def _queue(reading: Reading, message: str, settings: RouteSettings) -> Route:

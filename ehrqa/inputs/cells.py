@@ -3,7 +3,7 @@
 import math
 import re
 from contextlib import suppress
-from datetime import date, datetime, time
+from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from functools import lru_cache
 from uuid import UUID
@@ -104,7 +104,15 @@ def as_moment(
     if value.year not in _YEARS:
         raise BadValue(f"is not in the years {_YEARS[0]} to {_YEARS[-1]}")
     moment = value if isinstance(value, datetime) else datetime.combine(value, day_means)
-    return moment if moment.tzinfo else moment.replace(tzinfo=ZoneInfo(settings.timezone))
+    if not moment.tzinfo:
+        is_utc = settings.utc_times and isinstance(value, datetime) and moment.time() != time.min
+        moment = moment.replace(tzinfo=UTC if is_utc else ZoneInfo(settings.timezone))
+    return moment
+
+
+def as_local(moment: datetime, settings: InputSettings) -> datetime:
+    """Unless the site names its zone, a time's own offset gives the likelier day."""
+    return moment if settings.timezone == "UTC" else moment.astimezone(ZoneInfo(settings.timezone))
 
 
 def _parse(text: str, date_format: str) -> date:

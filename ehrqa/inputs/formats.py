@@ -57,7 +57,10 @@ FORMATS = (
     ),
     Format("a bulk export's log", JSON_ENDINGS, _nothing, _nothing, _is_log),
     Format(
-        "table", (".csv", ".tsv", ".parquet", *JSON_ENDINGS), read_question_table, read_note_table
+        "table",
+        (".csv", ".tsv", ".xlsx", ".parquet", *JSON_ENDINGS),
+        read_question_table,
+        read_note_table,
     ),
     Format("Excel's tab-separated text", (".txt",), read_question_table, None),
     Format("ArchEHR-QA", (".xml",), lambda file, _: read_cases(file), None),
@@ -124,8 +127,8 @@ def find_notes(notes: str, settings: InputSettings) -> list[Location]:
     first = next(filter(holds_notes, files), None)
     if first is None:
         raise InputError(
-            f"{notes}: give notes as .csv, .tsv, .jsonl, .parquet or FHIR, or as documents such as "
-            ".txt, .pdf and .docx"
+            f"{notes}: give notes as .csv, .xlsx, .jsonl, .parquet or FHIR, or as documents "
+            "such as .txt, .pdf and .docx"
         )
     next(read_notes(first, settings, lambda _: first.suffix == ".txt"), None)
     return files

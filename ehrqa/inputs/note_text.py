@@ -1,5 +1,6 @@
 """Gives a note its text, from a cell, a file or a document."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -13,6 +14,12 @@ from ehrqa.inputs.sources import Needs, Note, is_listed, label_exclusion
 from ehrqa.inputs.text_files import BOM, open_text, wrong_encoding
 from ehrqa.reasons import Skip
 from ehrqa.storage import Location
+
+_SAMPLE_CHARS = 5000
+_NOT_WRITING = re.compile(
+    r"[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]+|\(cid:\d+\)"
+    r"|(?<![A-Za-z\d+/])(?=[A-Za-z+/]{0,40}\d)[A-Za-z\d+/]{40,}"
+)
 
 
 def with_cell(note: Note, text: str, settings: InputSettings) -> Note:
@@ -52,12 +59,23 @@ def with_document(note: Note, document: Document, settings: InputSettings) -> No
         return note.without_text(Skip.NO_TEXT)
     if len(document.text) > MAX_NOTE_CHARS:
         return note.without_text(Skip.TOO_LARGE)
+    if _is_garbled(document.text):
+        return note.without_text(Skip.NOT_LANGUAGE)
     note.text, note.has_strikes = document.text, document.has_strikes
     note.labelled = list(document.labelled)
     note.stated_patient = list(document.patient_ids) or note.stated_patient
     if document.partial:
         note.lost_part = Skip.PARTLY_READ
     return note
+
+
+def _is_garbled(text: str) -> bool:
+    """As base64, a binary file or a PDF without its fonts' maps is."""
+    sample = text[:_SAMPLE_CHARS]
+    words = set(re.findall(r"[a-z]{5,}", sample.lower()))
+    unspeakable = sum(bool(re.search(r"^[^aeiouy]{4}|[^aeiouy]{5}", word)) for word in words)
+    is_code = sum(map(len, _NOT_WRITING.findall(sample))) > 0.3 * len(sample)
+    return is_code or (len(words) >= 8 and unspeakable > 0.4 * len(words))
 
 
 def _with_header(note: Note, document: Document, settings: InputSettings) -> Note:

@@ -37,6 +37,7 @@ class Person(Source):
     identifiers: dict[str, list[str]] = Field(default_factory=dict)  # by system
     names: list[str] = Field(default_factory=list)
     birth: str = ""
+    same_as: list[str] = Field(default_factory=list)  # the ids that it was merged with
     sender: str | None = None  # set for a RelatedPerson, whose patient `patient_id` then is
 
 
@@ -96,6 +97,16 @@ class Form(Record):
     is_summary: bool = False  # a conclusion, which is not the whole
 
 
+class Fact(Record):
+    """What a note of one sentence stands for."""
+
+    kind: str
+    name: str
+    state: str  # current, stopped or ended
+    since: str = ""  # the day on which it was ordered or recorded
+    is_frequent: bool = False  # as vital signs are
+
+
 class Note(Source):
     note_id: str
     patient_id: str | None = None
@@ -117,9 +128,14 @@ class Note(Source):
     replaces: list[str] = Field(default_factory=list)
     edition: tuple[str, int] | None = None  # a C-CDA's set id and version
     file: str = ""  # that its row names
+    fact: Fact | None = None
+    caption: str = ""  # to be read before each of its sentences, such as "Unsigned note"
+    results: list[str] = Field(default_factory=list)  # the ids of a report's Observations
+    title: str = ""  # of a report
+    is_superseded: bool = False
 
     def without_text(self, reason: Skip) -> Self:
-        return self.but(text="", pointers=[], lost_part=None, left_out=reason)
+        return self.but(text="", fact=None, pointers=[], lost_part=None, left_out=reason)
 
 
 class Binary(Source):
@@ -135,6 +151,11 @@ class Skipped:
     """Something left out that is nobody's note."""
 
     reason: Skip
+    kind: str = ""  # of resource
+
+    @property
+    def name(self) -> str:
+        return f"{self.reason} ({self.kind[:40]})" if self.kind else self.reason
 
 
 Found = Note | Binary | Person | Skipped

@@ -4,6 +4,8 @@ import re
 from typing import Any
 
 from ehrqa.charts.confidential import MARKED
+from ehrqa.hashing import digest
+from ehrqa.inputs.fhir.resources import CITED_TYPES
 from ehrqa.outputs.reviews import Review
 from ehrqa.records import AnswerSentence, Case, Caveat, Route, Sentence, Verdict
 
@@ -11,7 +13,6 @@ from ehrqa.records import AnswerSentence, Case, Caveat, Route, Sentence, Verdict
 _BASE = "https://ehrqa.invalid/fhir"
 _ID = r"(?!\.+$)[A-Za-z0-9.-]{1,64}"  # Dots alone would be read as a step in a path.
 _RESTRICTED = "http://terminology.hl7.org/CodeSystem/v3-Confidentiality|R"
-_NOTE_TYPES = ("DocumentReference", "DiagnosticReport")
 _FORBIDDEN_IN_STRINGS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _REVIEW_NOTES = {
     "approved": "Approved. Not yet sent.",
@@ -47,6 +48,7 @@ def communication(case: Case, review: Review | None = None) -> dict[str, Any]:
 def _draft(case: Case, why_none: str | None = None) -> dict[str, Any]:
     resource: dict[str, Any] = {
         "resourceType": "Communication",
+        "id": f"ehrqa-{digest(case.case_id, case.patient_id, case.asked_at, case.message)}",
         "identifier": [{"system": f"{_BASE}/case-id", "value": _string(case.case_id)}],
         "status": "preparation" if case.status == "answered" else "not-done",
     }
@@ -61,9 +63,11 @@ def _draft(case: Case, why_none: str | None = None) -> dict[str, Any]:
     if case.labels:
         resource["meta"] = {"security": list(map(_label, case.labels))}
     if case.message_id or case.case_id.startswith("Communication/"):
-        resource["inResponseTo"] = [_reference(case.message_id or case.case_id, "Communication")]
+        resource["inResponseTo"] = [
+            _reference(case.message_id or case.case_id, "Communication", is_id=True)
+        ]
     if case.patient_id:
-        resource["subject"] = _reference(case.patient_id, "Patient")
+        resource["subject"] = _patient(case)
         resource["recipient"] = [_recipient(case)]
     if extensions := _caveats(case):
         resource["extension"] = extensions
@@ -77,7 +81,7 @@ def _draft(case: Case, why_none: str | None = None) -> dict[str, Any]:
     sentences = {sentence.id: sentence for sentence in case.sentences}
     cited = (sentences[citation] for part in case.answer for citation in part.citations)
     if note_ids := dict.fromkeys(sentence.note_id for sentence in cited if sentence.note_id):
-        resource["about"] = [_reference(note_id, *_NOTE_TYPES) for note_id in note_ids]
+        resource["about"] = [_reference(note_id, *CITED_TYPES) for note_id in note_ids]
     resource["payload"] = [
         {
             "extension": [_answer_sentence(part, sentences) for part in case.answer],
@@ -90,6 +94,15 @@ def _draft(case: Case, why_none: str | None = None) -> dict[str, Any]:
     return resource
 
 
+def _patient(case: Case) -> dict[str, Any]:
+    """A table's record number is no resource's id: Patient/ID may be someone else."""
+    notes = (sentence.note_id or "" for sentence in case.sentences)
+    is_fhir = case.case_id.startswith("Communication/") or any(
+        note.partition("/")[0] in CITED_TYPES for note in notes
+    )
+    return _reference(case.patient_id or "", "Patient", is_id=is_fhir)
+
+
 def _label(label: str) -> dict[str, str]:
     system, _, code = (_RESTRICTED if label == MARKED else label).rpartition("|")
     return {"system": system, "code": code} if system else {"code": code}
@@ -97,9 +110,9 @@ def _label(label: str) -> dict[str, str]:
 
 def _recipient(case: Case) -> dict[str, Any]:
     if Caveat.PROXY not in case.warnings:
-        return _reference(case.patient_id or "", "Patient")
+        return _patient(case)
     if (case.sender or "").partition("/")[2]:
-        return _reference(case.sender or "", "RelatedPerson")
+        return _reference(case.sender or "", "RelatedPerson", is_id=True)
     return {"type": "RelatedPerson", "display": "the sender of the message"}
 
 
@@ -111,7 +124,7 @@ def _caveats(case: Case) -> list[dict[str, Any]]:
         {
             "url": f"{_BASE}/StructureDefinition/unread-note",
             "extension": _given(
-                ("note", "valueReference", _reference(note.note_id, *_NOTE_TYPES)),
+                ("note", "valueReference", _reference(note.note_id, *CITED_TYPES)),
                 ("date", "valueDate", note.date),
                 ("reason", "valueCode", note.reason),
             ),
@@ -149,7 +162,7 @@ def _citation(sentence: Sentence) -> dict[str, Any]:
     parts = _given(
         ("sentenceId", "valueString", _string(sentence.id)),
         ("quote", "valueString", _string(sentence.text)),
-        ("note", "valueReference", sentence.note_id and _reference(sentence.note_id, *_NOTE_TYPES)),
+        ("note", "valueReference", sentence.note_id and _reference(sentence.note_id, *CITED_TYPES)),
         ("date", "valueDate", sentence.date),
         ("start", "valueInteger", sentence.start),
         ("end", "valueInteger", sentence.end),
@@ -162,11 +175,12 @@ def _given(*parts: tuple[str, str, object]) -> list[dict[str, Any]]:
     return [{"url": url, kind: value} for url, kind, value in parts if value not in (None, "")]
 
 
-def _reference(name: str, *types: str) -> dict[str, Any]:
-    """A name without one of these types before it is taken for an id of the first."""
+def _reference(name: str, *types: str, is_id: bool = False) -> dict[str, Any]:
+    """A name without one of these types before it is an identifier, unless it `is_id`."""
     kind, slash, rest = name.partition("/")
-    kind, bare = (kind, rest) if slash and kind in types else (types[0], name)
-    if re.fullmatch(_ID, bare):
+    is_typed = slash and kind in types
+    kind, bare = (kind, rest.partition("#")[0]) if is_typed else (types[0], name)
+    if (is_id or is_typed) and re.fullmatch(_ID, bare):
         return {"reference": f"{kind}/{bare}"}
     return {"type": kind, "identifier": {"value": _string(name)}}
 

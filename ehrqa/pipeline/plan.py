@@ -21,7 +21,7 @@ from ehrqa.inputs.formats import NoteFiles
 from ehrqa.inputs.sources import Question
 from ehrqa.pipeline.progress import warn
 from ehrqa.prompting import Prompt
-from ehrqa.reasons import CURES, Skip
+from ehrqa.reasons import CURES
 from ehrqa.records import Case
 from ehrqa.runs.materials import fit_to_input, load_materials
 from ehrqa.stages import Materials
@@ -95,7 +95,7 @@ def _table(rows: list[tuple[str, str]]) -> str:
     return "\n".join(f"{name:<12}{text}" for name, text in rows)
 
 
-def _skipped(counts: Counter[Skip]) -> list[tuple[str, str]]:
+def _skipped(counts: Counter[str]) -> list[tuple[str, str]]:
     return [("Skipped", f"{count:,} {why}") for why, count in counts.most_common()]
 
 

@@ -5,7 +5,7 @@ from itertools import islice
 from math import ceil
 
 from ehrqa.charts.cases import CaseBuilder
-from ehrqa.charts.identity import question_key
+from ehrqa.charts.identity import likeness_key, question_key
 from ehrqa.charts.join import Funnel, Join, Step
 from ehrqa.charts.survey import Survey
 from ehrqa.engines.loading import embedder
@@ -113,6 +113,7 @@ def _stage(join: Join, survey: Survey, folder: RunFolder, only: set[int]) -> lis
         for record in (record for record in survey.records() if isinstance(record, Question)):
             if forgotten and not forgotten.has_case(record.case_id, record.patient_id):
                 needed.update([question_key(record), record.sender])
+                needed.add(likeness_key(record.patient_id or ""))
             yield record
 
     size = max(folder.manifest.shard_size, ceil(survey.cases / _MAX_BUCKETS))

@@ -26,7 +26,7 @@ from ehrqa.runs.shards import Damaged
 from ehrqa.stages import Materials
 
 # Raise a phase's number when its code gives another result from the same settings.
-CODE_VERSIONS: dict[Phase, int] = {"prepare": 2, "vote": 2, "select": 1, "answer": 2}
+CODE_VERSIONS: dict[Phase, int] = {"prepare": 2, "vote": 2, "select": 2, "answer": 2}
 _MIN_SHARDS = 16
 
 

@@ -13,7 +13,8 @@ import click
 
 _CREDIT = (
     "# A name, then its ingredients if it is a brand. Made by build_drug_names.py from the\n"
-    "# US FDA's National Drug Code Directory of April 2019, which is in the public domain."
+    "# US FDA's National Drug Code Directory of April 2019, which is in the public domain.\n"
+    "# Newer generic names are from DrugBank's Open Data vocabulary, which is under CC0."
 )
 _APPROVED = ("NDA", "ANDA", "BLA")
 _DRUGS = ("HUMAN PRESCRIPTION DRUG", "HUMAN OTC DRUG")
@@ -83,11 +84,13 @@ def drug_table(directory: Path, ordinary: set[str]) -> dict[str, list[str]]:
 @click.command()
 @click.argument("directory", type=click.Path(exists=True, path_type=Path))
 @click.argument("word_list", type=click.Path(exists=True, path_type=Path))
-def main(directory: Path, word_list: Path) -> None:
+@click.option("--also", type=click.Path(exists=True, path_type=Path), help="Newer generic names.")
+def main(directory: Path, word_list: Path, also: Path | None) -> None:
     """Print the table. A name that is in WORD_LIST, as a word or a proper name, is left out."""
     ordinary = set(word_list.read_text(encoding="utf-8").lower().split())
     click.echo(_CREDIT)
-    for name, ingredients in sorted(drug_table(directory, ordinary).items()):
+    newer: dict[str, list[str]] = {name: [] for name in also.read_text().split()} if also else {}
+    for name, ingredients in sorted((newer | drug_table(directory, ordinary)).items()):
         click.echo("\t".join([name, *ingredients]))
 
 

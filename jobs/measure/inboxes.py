@@ -22,8 +22,8 @@ def read_expected(name: str | Path) -> dict[str, Expected]:
 
 def read_inbox(name: str | Path, settings: Settings) -> list[Case]:
     """One of ours by its name, or any by its absolute path."""
-    folder = DATA / "inbox" / name
-    survey = survey_input(str(folder / "questions.csv"), str(folder / "notes.csv"), settings, None)
+    inbox = Inbox.read(Location.of(DATA / "inbox" / name))
+    survey = survey_input(inbox.questions.uri, inbox.notes.uri, settings, None)
     questions = [record for record in survey.records() if isinstance(record, Question)]
     return join_in_memory(
         questions,

@@ -9,7 +9,7 @@ from ehrqa.charts.join import join_in_memory
 from ehrqa.inputs.sources import Note, Question
 from ehrqa.profiles import load_settings
 
-SETTINGS = load_settings("paper")
+SETTINGS = load_settings("paper", {"input.as_of": "message"})
 PATIENTS = st.sampled_from(["7", "007", "p", "P", "n1", None])
 NOTE_IDS = st.sampled_from(["n1", "n2", "7", "DocumentReference/n1"])
 

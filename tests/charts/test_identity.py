@@ -267,7 +267,7 @@ def test_a_deletion_that_cannot_be_applied_is_refused(charts, url):
     [
         ("Patient/A?_cascade=delete", ""),
         (f"{HERE}/DocumentReference/n/", ""),
-        (f"{HERE}/Observation?code=1", "Mine."),
+        (f"{HERE}/Encounter?code=1", "Mine."),
     ],
 )
 def test_deletions_as_servers_spell_them(charts, url, text):

@@ -12,7 +12,7 @@ from ehrqa.profiles import load_settings
 from ehrqa.reasons import Skip
 from tests.charts.building import gaps_of, text_of
 
-SETTINGS = load_settings("paper")
+SETTINGS = load_settings("paper", {"input.as_of": "message"})
 LINK = Pointer(binary_id="1")
 
 

@@ -84,6 +84,9 @@ def test_quoted_history_is_context():
     [
         ("On 3/2/25 Clinic wrote:\n> Any pain?\nYes, in my chest.", "Yes, in my chest."),
         ("My fever:\n> 102 all night", "My fever:\n> 102 all night"),
+        ("On 3/4 you wrote: call if worse. It is.", "On 3/4 you wrote: call if worse. It is."),
+        ("Hi\nOn Jan 5 Dr Lee wrote:\nHow are you?\n\nI want to die.", "Hi\nI want to die."),
+        ("Two things:\n> a refill\n> chest pain", "Two things:\n> a refill\n> chest pain"),
         ("> Nothing but a quotation", "> Nothing but a quotation"),
     ],
 )

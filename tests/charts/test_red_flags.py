@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ehrqa import InputError
+from ehrqa.charts.currency import mark_outdated
 from ehrqa.charts.red_flags import load_red_flags
 from ehrqa.config import RouteSettings
 from ehrqa.records import Sentence
@@ -13,6 +14,7 @@ FLAGS = load_red_flags(RouteSettings(enabled=True))
 def alarm(message, *chart):
     """Each sentence of the chart begins with its date."""
     sentences = [Sentence(id=line[:10], date=line[:10], text=line[11:]) for line in chart]
+    mark_outdated(sentences, {})
     return FLAGS.alarm(message, sentences, "2025-10-14")
 
 
@@ -25,6 +27,11 @@ def alarm(message, *chart):
         ("No fever, but I have chest pain.", "chest pain"),
         ("I never had chest pain like this.", "chest pain"),
         ("Had chest pain years ago and it is back today.", "chest pain"),
+        ("No puedo dormir, quiero morirme.", "suicide"),
+        ("I'm not ok, suicidal.", "suicide"),
+        ("No appetite, chest pain, sweating.", "chest pain"),
+        ("I have chest pain and a history of heart attack.", "chest pain"),
+        (f"No {' or '.join(['sore throat'] * 35)} but I have chest pain", "chest pain"),
         ("No puedo respirar", "breathing"),
         ("I fell and I am on Eliquis.", "blood thinner"),
     ],
@@ -57,6 +64,7 @@ def test_denials_figures_of_speech_and_the_past_are_not(message):
         ("I bumped my head.", "2025-01-01 Continue Coumadin 5 mg."),
         ("I fell.", "2025-01-01 Stop warfarin and start apixaban."),
         ("My temp is 101.", "2025-10-06 FOLFOX cycle 3 given."),
+        ("A mild fever.", "2025-10-06 Chemo given 3 days ago, call if fever."),
         ("Tengo fiebre.", "2025-10-06 s/p lap chole POD#1."),
         ("I have a headache.", "2025-10-01 NSVD of a healthy girl."),
     ],
@@ -80,6 +88,13 @@ def test_a_risk_in_the_chart_raises_an_ordinary_complaint(message, line):
 )
 def test_a_risk_that_is_over_or_someone_elses_does_not(message, chart):
     assert alarm(message, *chart) is None
+
+
+def test_an_answer_takes_up_the_question_before_it():
+    asked, warned = "Have you had thoughts of killing yourself?", "Call 911 for chest pain."
+    assert FLAGS.alarm("Yes, every day.", [], None, asked).words == "Yes, every day."
+    assert not FLAGS.alarm("No, never.", [], None, asked)
+    assert not FLAGS.alarm("Yes, I will.", [], None, warned)
 
 
 def test_a_site_edits_the_file(tmp_path):

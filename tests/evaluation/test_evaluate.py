@@ -41,6 +41,7 @@ def test_each_measure_counts_its_own_messages():
         "urgent_caught": 100,
         "false_urgent": 16.7,
         "non_clinical_without_draft": None,
+        "right_topic": None,
         "failed": 25,
         "supported": None,
         "unconfirmed": None,

@@ -12,7 +12,7 @@ from tests.engines.test_openai_engine import said, serve  # noqa: F401
 from tests.support import ehrqa, read_export, read_rows
 
 pytestmark = pytest.mark.slow
-INBOX = DATA / "inbox/held-out"
+INBOX = DATA / "shipped/held-out"
 MESSAGES = {row["case_id"]: row for row in read_export(INBOX / "questions.csv")}
 
 

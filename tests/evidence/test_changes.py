@@ -7,7 +7,7 @@ import pytest
 from ehrqa.answer.quoting import quote_best
 from ehrqa.answer.writing import add_caveats
 from ehrqa.charts.join import join_in_memory
-from ehrqa.evidence.selection import follow_changes
+from ehrqa.evidence.following import follow_forward
 from ehrqa.inputs.sources import Note, Question
 from ehrqa.profiles import load_settings
 
@@ -22,7 +22,7 @@ def draft(notes, pick=0, message="How much?", **settings):
     [case], _ = join_in_memory([question], [], lambda _: chart, load_settings("laptop", settings))
     chosen = [s for s in case.sentences if s.note_id == str(pick)][-1]
     chosen.selected, chosen.label = True, "essential"
-    follow_changes(case)
+    follow_forward(case)
     quote_best(case, 75)
     add_caveats(case, None)
     return [

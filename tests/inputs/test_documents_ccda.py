@@ -50,7 +50,7 @@ def test_the_header():
         care_date="2015-01-02",
         filed_date="2024-03-05T14:30:00-05:00",
         types=("1-1", "Note", "x"),
-        labelled=(("http://terminology.hl7.org/CodeSystem/v3-Confidentiality|R", 0, 13),),
+        labelled=(("http://terminology.hl7.org/CodeSystem/v3-Confidentiality|R", 0, 3),),
         set_id="1.6",
         version="2",
         document_id="1.5|b",

@@ -74,7 +74,7 @@ def read(tmp_path_factory):
 @pytest.mark.parametrize(
     ("resource", "expected"),
     [
-        (document(status="superseded"), [note()]),
+        (document(status="superseded"), [note(is_superseded=True)]),
         (document(status="entered-in-error"), [gone("entered_in_error")]),
         (document(docStatus="Entered-in-Error"), [gone("entered_in_error")]),
         (document(inline("é\r\n", "Text/Plain;charset=ISO-8859-1", "latin-1")), [note("é\r\n")]),
@@ -113,7 +113,7 @@ def read(tmp_path_factory):
         (document(subject={"reference": "Patient?link=Patient/p"}), [note(patient_id=None)]),
         (document(subject={"reference": "urn:uuid:u", "type": "Device"}), [note(patient_id=None)]),
         (document(subject={"reference": "urn:uuid:u"}), [note(patient_id="u")]),
-        ({"resourceType": "Encounter", "id": "e"}, []),
+        ({"resourceType": "Encounter", "id": "e"}, [Skipped("other_resource", "Encounter")]),
         ({"exportId": "1", "eventId": "kickoff"}, []),
     ],
 )

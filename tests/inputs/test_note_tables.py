@@ -13,7 +13,7 @@ from ehrqa.storage import Location
 from tests.charts.building import build, gaps_of, text_of
 from tests.support import ROOT
 
-LINES = {"note_columns": {"line": "line"}}
+LINES = {"note_columns": {"line": "line"}, "as_of": "message"}
 
 
 @pytest.fixture
@@ -40,13 +40,14 @@ def documented(name):
 
 def test_epic_clarity(chart):
     table = (
-        "NOTE_ID,PAT_ID,IP_NOTE_TYPE_C_NAME,DATE_OF_SERVIC_DTTM,LST_FILED_INST_DTTM,LINE,NOTE_TEXT\n"
-        "5,7,Progress Notes,2024-01-02 09:00:00.000,2024-01-09 10:00:00.000,2,a dry cough.\n"
-        "5,7,Progress Notes,2024-01-02 09:00:00.000,2024-01-09 10:00:00.000,1,Stopped for\n"
+        "NOTE_ID,PAT_ID,IP_NOTE_TYPE_C_NAME,DATE_OF_SERVIC_DTTM,UNSIGNED_YN,LINE,NOTE_TEXT\n"
+        "5,7,Progress Notes,2024-01-03 02:00:00.000,Y,2,a dry cough.\n"
+        "5,7,Progress Notes,2024-01-03 02:00:00.000,Y,1,Stopped for\n"
     )
     [sentence] = chart(table, **documented("Epic Clarity")).sentences
     assert (sentence.text, sentence.date) == ("Stopped for a dry cough.", "2024-01-02")
-    assert chart(table, "2024-01-05", **documented("Epic Clarity")).failure == "no_notes"
+    edited_later = chart(table, "2024-01-05", **documented("Epic Clarity"), as_of="message")
+    assert edited_later.sentences[0].heading == "Unsigned note"
 
 
 def test_omop(chart):
@@ -161,7 +162,7 @@ def test_a_gap_is_named_only_to_a_question_that_could_see_it(chart):
     table = (
         "note_id,patient_id,date,text\na,7,2024-01-01,Ok.\nb,7,,Undated.\nc,7,2024-09-01,{\\rtf1\n"
     )
-    assert gaps_of(chart(table, "2024-02-01")) == [("b", "undated_note")]
+    assert gaps_of(chart(table, "2024-02-01", as_of="message")) == [("b", "undated_note")]
 
 
 @pytest.mark.parametrize(

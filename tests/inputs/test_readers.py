@@ -110,7 +110,7 @@ def test_another_encoding_must_be_stated(questions, notes, encoding):
     st.sampled_from(",;\t|"),
 )
 def test_note_text_survives_exactly(tmp_path_factory, texts, delimiter):
-    texts = [f"{text}.{text}" for text in texts if "rtf" not in text]
+    texts = [f"{text}.{text}" + "." * 5 * len(text) for text in texts if "rtf" not in text]
     table = io.StringIO()
     rows = [(f"n{number}", text, "p") for number, text in enumerate(texts)]
     csv.writer(table, delimiter=delimiter).writerows([("note_id", "text", "patient_id"), *rows])

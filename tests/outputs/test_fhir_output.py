@@ -51,7 +51,7 @@ def test_ids_that_fhir_forbids_become_identifiers(name):
 
 
 def test_numbered_sentences_have_no_note_or_patient():
-    assert valid(answered(None)).keys() == {"resourceType", "identifier", "status", "payload"}
+    assert valid(answered(None)).keys() == {"resourceType", "id", "identifier", "status", "payload"}
 
 
 @pytest.mark.parametrize(

@@ -34,6 +34,8 @@ CHANGES = {
     "prepare": {
         "input.columns.narrative": "body",
         "input.note_columns.text": "body",
+        "input.utc_times": True,
+        "input.as_of": "message",
         "input.encoding": "cp1252",
         "input.timezone": "Europe/Paris",
         "input.date_format": "%d/%m/%Y",

@@ -29,6 +29,11 @@ _SHORTHAND = re.compile(
     r"\(?(?:(?:[a-z]\.){2,}|q\.?\d[\d.-]*h(?:rs?)?\.|(?:h|hrs?|tabs?|caps?|mg|mcg|ml|pt|wks?)\.)",
     re.IGNORECASE,
 )
+_SHORTENED = re.compile(
+    r"\(?(?:[hdrtsf]x|pmh|h/o|s/p|w/o?|neg|pos|max|min|vit|tabs?|caps?|inj|susp|sol|esp|poss|prob"
+    r"|bilat|lt|rt|abn|incr|decr|cont|disc|strep|staph|mon|tues?|wed|thur?s?|fri|sat|sun)\.",
+    re.IGNORECASE,
+)
 # After "seen by Dr. Y." or "5 mg p.r.n.", only such a word shows that a sentence has ended.
 _OPENER = re.compile(r"The|This|There|They|He|She|His|Her|It|We|An?|Patient|Pt")
 _SHORT_WORD = re.compile(r"[a-z\d/]+\.|[A-Z/]+\.|(?:Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec)\.")
@@ -128,6 +133,9 @@ def _may_start(words: list[str], index: int) -> bool:
         return False
     if _LIST_MARK.fullmatch(before) and (index == 1 or _ITEM_FOLLOWS.search(words[index - 2])):
         return False
+    if _SHORTENED.fullmatch(before):  # To cut "No hx. CHF" is worse than to join two sentences.
+        is_plain = re.match(r"[A-Z][a-z]", word) and not _SPECIES.match(word)
+        return bool(is_plain and not _SHORTENED.fullmatch(word))
     if _INITIAL.fullmatch(before):
         return bool(_OPENER.fullmatch(word)) or _ends_in_letter(words, index - 1)
     return word[0].isupper() or not _SHORTHAND.fullmatch(before)

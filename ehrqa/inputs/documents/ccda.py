@@ -79,6 +79,9 @@ class _Body:
 
     def section(self, section: Element, level: int) -> None:
         title = section.findtext("title", "").strip() or attribute(section, "code", "displayName")
+        if (relative := section.find("subject/relatedSubject")) is not None:
+            who = attribute(relative, "code", "displayName") or "a relative"
+            title = f"Family history, of {who}: {title}"
         first = len(self.blocks)
         # Without a heading, its text would pass for more of the section before.
         self.blocks.append(Block(Kind.HEADING, title or "Section", level))
@@ -94,6 +97,8 @@ class _Body:
             for data in act if live and _target(act) not in void else ():
                 if _is_note(data, act):
                     self.embed(data, level, shown)
+        if len(self.blocks) == start and section.find("entry/*") is not None and not void:
+            self.failures.append(Skip.CODED_RESULTS)
         for inner in section.iterfind("component/section"):
             self.section(inner, level + 1)
         if len(self.blocks) == start:
@@ -113,8 +118,10 @@ class _Body:
         except Unreadable as error:
             if error.reason in (Skip.TOO_LARGE, Skip.SEVERAL_PATIENTS):
                 raise
-            if error.reason is not Skip.NO_TEXT or _is_elsewhere(data):
+            if error.reason is not Skip.NO_TEXT:
                 self.failures.append(error.reason)
+            elif _is_elsewhere(data):
+                self.failures.append(Skip.EXTERNAL_URL)
             return
         if inner.patient_ids and self._patient.isdisjoint(inner.patient_ids):
             raise Unreadable(Skip.SEVERAL_PATIENTS)

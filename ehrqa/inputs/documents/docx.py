@@ -187,7 +187,7 @@ class Body:
                 boxes += self._runs(run, properties | {"vertAlign": "superscript"}, flow)
             else:
                 look = self._styles.look(run, properties)
-                for part in _find(run, "t", "sym", "checkBox", "txbxContent", *_INLINE):
+                for part in _find(run, "t", "sym", "checkBox", "ddList", "txbxContent", *_INLINE):
                     if part.tag != "txbxContent":
                         self._part(part, look, flow)
                     elif not look.struck:
@@ -202,6 +202,10 @@ class Body:
         elif part.tag == "checkBox":
             ticked = _flag(part, "checked" if part.find("checked") is not None else "default")
             flow.add(checkbox(ticked), look)
+        elif part.tag == "ddList":
+            place = int(attribute(part, "result", "val") or attribute(part, "default", "val") or 0)
+            entries = [entry.get("val", "") for entry in part.iterfind("listEntry")]
+            flow.add(entries[place] if entries else "", look)
         elif part.tag in _CHARACTERS:
             flow.add(_CHARACTERS[part.tag], look._replace(raised=False))
         else:  # Each footnote is read once, so none can cite itself.

@@ -70,7 +70,14 @@ def _fill(question: Question, resource: Resource, settings: InputSettings) -> li
     before = resource.target(text_at(resource.json, "inResponseTo.reference"))[1]
     question.replies_to = f"Communication/{before}" if before else None
     if not (is_patient or kind == "RelatedPerson"):  # It may still be part of a thread.
-        question.left_out, question.patient_id = Skip.NOT_FROM_PATIENT, subject
+        to = {
+            resource.target(as_text(url))[0] for url in find(resource.json, "recipient.reference")
+        }
+        is_shown = not to or to & {"Patient", "RelatedPerson"}  # and not between staff
+        question.left_out, question.patient_id = (
+            Skip.NOT_FROM_PATIENT,
+            subject if is_shown else None,
+        )
         return []
     if not (parts or question.narrative):  # the head of a thread
         question.left_out = Skip.NO_TEXT
@@ -128,6 +135,12 @@ def read_person(resource: Resource) -> list[Person]:
         identifiers=_identifiers(resource.json, "identifier"),
         names=[digest(words) for name in find(resource.json, "name") if (words := _words(name))],
         birth=birth and digest(birth),
+        same_as=[
+            other
+            for link in find(resource.json, "link")
+            if text_at(link, "type") in ("replaces", "replaced-by")
+            and (other := resource.target(text_at(link, "other.reference"))[1])
+        ],
     )
     return [person]
 

@@ -1,10 +1,13 @@
-"""DocumentReference, DiagnosticReport and Binary resources as notes."""
+"""The resources of a chart as notes, and the Binaries and Medications that they point to."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 from ehrqa.config import InputSettings
 from ehrqa.hashing import digest
+from ehrqa.inputs.cells import as_text
+from ehrqa.inputs.documents import Document
 from ehrqa.inputs.fhir.content import (
     claims_of,
     exclusion,
@@ -13,6 +16,7 @@ from ehrqa.inputs.fhir.content import (
     read_inline,
     with_content,
 )
+from ehrqa.inputs.fhir.facts import READERS, concept
 from ehrqa.inputs.fhir.messages import read_person
 from ehrqa.inputs.fhir.resources import (
     MALFORMED,
@@ -25,6 +29,7 @@ from ehrqa.inputs.fhir.resources import (
 )
 from ehrqa.inputs.sources import Binary, Found, Needs, Note, Skipped
 from ehrqa.reasons import Skip
+from ehrqa.records import PRELIMINARY, UNSIGNED
 from ehrqa.storage import Location
 
 T = TypeVar("T")
@@ -43,23 +48,58 @@ _DATES = {
     "DiagnosticReport": _Dates(
         ("effectiveDateTime", "effectivePeriod.end", "effectivePeriod.start"), ("issued",)
     ),
+    "Observation": _Dates(
+        ("effectiveDateTime", "effectiveInstant", "effectivePeriod.start"), ("issued",)
+    ),
+    "MedicationRequest": _Dates(("authoredOn",), ()),
+    "MedicationStatement": _Dates(
+        ("dateAsserted", "effectiveDateTime", "effectivePeriod.start"), ()
+    ),
+    "AllergyIntolerance": _Dates(("recordedDate", "onsetDateTime"), ()),
+    "Condition": _Dates(("onsetDateTime", "recordedDate"), ("recordedDate",)),
+    "Immunization": _Dates(("occurrenceDateTime",), ("recorded",)),
+    "Appointment": _Dates(("created",), ()),
+    "ServiceRequest": _Dates(("authoredOn",), ()),
 }
+_NOT_FINAL = ("registered", "partial", "preliminary")
+_READ_ELSEWHERE = ("Communication", "Patient", "RelatedPerson", "Unrelated")
 _WITHDRAWN = {"entered-in-error": Skip.ENTERED_IN_ERROR, "cancelled": Skip.CANCELLED}
 
 
 def read_fhir_notes(file: Location, settings: InputSettings, needs: Needs) -> Iterator[Found]:
-    for _, resource in read_resources(file):
+    return notes_in((resource for _, resource in read_resources(file)), settings, needs)
+
+
+def notes_in(
+    resources: Iterable[Resource | None], settings: InputSettings, needs: Needs
+) -> Iterator[Found]:
+    for resource in resources:
         try:
             if resource is None:
                 yield Skipped(Skip.UNREADABLE_RECORD)
-            elif resource.kind == "Binary":
+            elif resource.kind in ("Binary", "Medication"):
                 yield _binary(resource, settings, needs)
             elif resource.kind in _DATES:
-                yield _note(resource, settings, needs)
-            else:
+                yield (note := _note(resource, settings, needs))
+                yield from _contained_results(note, resource, settings, needs)
+            elif resource.kind in _READ_ELSEWHERE:
                 yield from read_person(resource)
+            else:
+                yield Skipped(Skip.OTHER_RESOURCE, resource.kind)
         except MALFORMED:
             yield Skipped(Skip.UNREADABLE_RECORD)
+
+
+def _contained_results(
+    report: Note, resource: Resource, settings: InputSettings, needs: Needs
+) -> Iterator[Note]:
+    """Each is read as if it stood alone. Its report then says whether it counts."""
+    for name in (name for name in report.results if "#" in name):
+        if inner := resource.contained.get(name[name.index("#") :]):
+            shared = ("subject", "effectiveDateTime", "issued", "status")
+            json = {key: resource.json.get(key) for key in shared} | inner.json
+            note = _note(replace(resource, json=json), settings, needs)
+            yield note.but(note_id=name, version=report.version)
 
 
 def _note(resource: Resource, settings: InputSettings, needs: Needs) -> Note:
@@ -68,19 +108,29 @@ def _note(resource: Resource, settings: InputSettings, needs: Needs) -> Note:
     try:
         excluded = exclusion(resource, settings)
         note.patient_id = resource.patient_id()  # Only now, lest a gap name an excluded note.
-        note.server = resource.server_of(text_at(resource.json, "subject.reference"))
-        statuses = (_WITHDRAWN.get(resource.code(name)) for name in ("status", "docStatus"))
+        whose = "patient" if "patient" in resource.json else "subject"
+        note.server = resource.server_of(text_at(resource.json, f"{whose}.reference"))
+        is_fact = resource.kind in READERS  # To cancel one is news, and not a retraction.
+        codes = [*map(resource.code, ("status", "docStatus", "verificationStatus.coding.code"))]
+        statuses = (_WITHDRAWN.get(code) for code in codes if not (is_fact and code == "cancelled"))
         withdrawn = Skip.DELETED if resource.is_deleted else next(filter(None, statuses), None)
         note.claims = [] if withdrawn else _or_none(claims_of, resource)
         # One that is left out may still replace another, from the time that it was filed.
         note.replaces = (
             _or_none(_replaced, resource) if withdrawn or excluded else _replaced(resource)
         )
-        note.other_names = _or_none(_identifiers, resource)
+        note.other_names = [] if is_fact else _or_none(_identifiers, resource)
+        note.results, note.is_superseded = _or_none(_results, resource), "superseded" in codes
         is_dated = _add_dates(note, resource, settings)
         if reason := withdrawn or excluded or (None if is_dated else Skip.UNREADABLE_DATE):
             return note.without_text(reason)
         note.security_labels = labels_of(resource)
+        if is_fact:
+            return READERS[resource.kind](note, resource, settings) if needs(note) else note
+        if resource.kind == "DiagnosticReport":
+            note.title = concept(resource.json, "code")
+        if any(code in _NOT_FINAL for code in codes):
+            note.caption = PRELIMINARY if resource.kind == "DiagnosticReport" else UNSIGNED
         return with_content(note, resource, settings, needs(note))
     except MALFORMED:
         return note.without_text(Skip.UNREADABLE_RECORD)
@@ -95,6 +145,14 @@ def _or_none(read: Callable[[Resource], list[T]], resource: Resource) -> list[T]
 
 def _identifiers(resource: Resource) -> list[str]:
     return tokens(resource.json, "masterIdentifier") + tokens(resource.json, "identifier")
+
+
+def _results(report: Resource) -> list[str]:
+    urls = map(as_text, find(report.json, "result.reference"))
+    own = f"{report.kind}/{report.id}"
+    return [
+        own + url if url.startswith("#") else f"Observation/{report.target(url)[1]}" for url in urls
+    ]
 
 
 def _replaced(resource: Resource) -> list[str]:
@@ -125,17 +183,16 @@ def _add_dates(note: Note, resource: Resource, settings: InputSettings) -> bool:
 
 
 def _binary(resource: Resource, settings: InputSettings, needs: Needs) -> Binary:
-    binary = Binary(
-        binary_id=resource.id, version=resource.version, server=server_in(resource.full_url)
-    )
+    is_drug = resource.kind == "Medication"
+    name = f"Medication/{resource.id}" if is_drug else resource.id
+    binary = Binary(binary_id=name, version=resource.version, server=server_in(resource.full_url))
     try:
         binary.owner, binary.security_labels = owner_of(resource), labels_of(resource)
-        binary.content = digest(
-            resource.id, text_at(resource.json, "contentType"), text_at(resource.json, "data")
-        )
+        data = concept(resource.json, "code") if is_drug else text_at(resource.json, "data")
+        binary.content = digest(name, text_at(resource.json, "contentType"), data)
         binary.left_out = Skip.DELETED if resource.is_deleted else exclusion(resource, settings)
         if not binary.left_out and needs(binary):
-            found = read_inline(resource.json)
+            found = Document(data) if is_drug and data else read_inline(resource.json)
             binary.left_out, binary.document = (
                 (found, None) if isinstance(found, Skip) else (None, found)
             )

@@ -26,7 +26,12 @@ _TYPE = re.compile(r"[A-Z][a-z][A-Za-z]*")
 _LITERAL = re.compile(r"(?:^|/)([A-Z][A-Za-z]+)/([^/?#]+)(?:/_history/[^/]+)?$")
 _ABSOLUTE = re.compile(r"(?:[a-z]+:)?//(.*?)/[A-Z][A-Za-z]+/[^/]+(?:/_history/[^/]+)?")
 _YEAR_OR_MONTH = re.compile(r"\d{4}(-\d\d)?")
-_READ_TYPES = ("DocumentReference", "DiagnosticReport", "Binary", "Communication", "Patient")
+CITED_TYPES = (
+    *("DocumentReference", "DiagnosticReport", "MedicationRequest", "MedicationStatement"),
+    *("Observation", "AllergyIntolerance", "Condition", "Immunization", "Appointment"),
+    "ServiceRequest",
+)
+_READ_TYPES = (*CITED_TYPES, "Binary", "Communication", "Medication", "Patient")
 _SEARCHED_TYPE = re.compile(r"(?:.*/)?([A-Z][a-z][A-Za-z]+)")
 
 
@@ -126,7 +131,13 @@ class Resource:
 
     def patient_id(self) -> str | None:
         # NDJSON cut from a Bundle has lost its fullUrls, so the UUID is all that names the patient.
-        kind, subject_id = self.party("subject")
+        if self.kind == "Appointment":  # One that several patients share is nobody's.
+            actors = (
+                self.target(as_text(url)) for url in find(self.json, "participant.actor.reference")
+            )
+            patients = {actor_id for kind, actor_id in actors if kind == "Patient"}
+            return patients.pop() if len(patients) == 1 else None
+        kind, subject_id = self.party("patient" if "patient" in self.json else "subject")
         return subject_id if kind in ("Patient", "") else None
 
     def moment(
@@ -163,11 +174,11 @@ def _literal(url: str) -> tuple[str, str | None]:
 def read_resources(file: Location) -> Iterator[tuple[int, Resource | None]]:
     """Each resource with its line, out of any Bundles. A corrupt one is None."""
     for line, record in read_json_records(file, "utf-8"):
-        for resource in _unbundle(Resource(record or {})):
+        for resource in unbundle(Resource(record or {})):
             yield line, resource
 
 
-def _unbundle(resource: Resource) -> Iterator[Resource | None]:
+def unbundle(resource: Resource) -> Iterator[Resource | None]:
     if resource.kind != "Bundle":
         yield resource if resource.kind else None
         return
@@ -189,7 +200,7 @@ def _unbundle(resource: Resource) -> Iterator[Resource | None]:
                 # Two resources claim one address, so a reference to it names neither.
                 neighbours[address] = Resource({"resourceType": "Ambiguous"})
     for member in members:
-        yield from _unbundle(member)
+        yield from unbundle(member)
 
 
 def _name(resource: Resource) -> tuple[str, object]:

@@ -11,7 +11,18 @@ from ehrqa.storage import Location
 
 IDS = ("case_id", "note_id", "patient_id")  # The first that a table has is its rows' own.
 UNREAD = "unread "  # starts the field of a column that seems to name the patient
-FREE_TEXT = ("question", "narrative", "subject", "note", "sentences", "text", "type", "path")
+FREE_TEXT = (
+    "question",
+    "narrative",
+    "subject",
+    "note",
+    "sentences",
+    "text",
+    "type",
+    "path",
+    "name",
+    "detail",
+)
 _NAME = re.compile(r"[^\W\d][\w.:#()/-]*( [\w.:#()/-]+){0,3}")
 _LONGEST_NAME = 48
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -24,12 +35,20 @@ _COLUMN_WORD = re.compile(
     re.I,
 )
 _SNAKE_CASE = re.compile(r"[a-z][a-z\d]*(_[a-z\d]+)+|[A-Z][A-Z\d]*(_[A-Z\d]+)+")
+_WHEN = "(date|datetime|timestamp|dttm|(?<=.)(time|at|on|dt))"
 _OTHER_NAMES = {  # as `plain` gives them
     "narrative": re.compile("(patient|portal)?(message|msg)(text|txt|body|content)?|body"),
     "subject": re.compile("(message|msg)subject|subjectline"),
+    "asked_at": re.compile(rf"(sent|received|created|(message|msg)(sent)?){_WHEN}|sent|{_WHEN}"),
+    "date": re.compile(
+        rf"(note|chart|service|visit|encounter|document|report|result|created){_WHEN}|{_WHEN}"
+        "|dateofservice"
+    ),
+    "status": re.compile("(note|doc|document|report|result|order)status(cname)?"),
+    "unsigned": re.compile("unsignedyn"),
     "thread_id": re.compile("conversationid"),
 }
-_MESSAGE_OR_NOTE = re.compile("text|content")
+_LAST_RESORT = ("narrative", re.compile("text|content"))
 _NUMBERED = "(id|identifier|no|nr|nbr|num|number)"
 _PATIENT_COLUMN = re.compile(
     r".*(mrn|medicalrecord|medrec|nhs(no|num)|empi|socialsecurity).*"
@@ -89,11 +108,7 @@ class Columns:
         """With another usual name for each field that is neither there nor mapped."""
         names, found = dict(self.names), set(map(plain, header))
         free = [name for name in header if plain(name) not in map(plain, names.values())]
-        others = [
-            *_OTHER_NAMES.items(),
-            *[("narrative", _MESSAGE_OR_NOTE)] * ("question" not in found),
-        ]
-        for field, pattern in others:
+        for field, pattern in (*_OTHER_NAMES.items(), _LAST_RESORT):
             if field in names and (field,) not in self.mapped and plain(names[field]) not in found:
                 names[field] = next((n for n in free if pattern.fullmatch(plain(n))), names[field])
         return replace(self, names=names)

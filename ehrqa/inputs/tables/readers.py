@@ -1,14 +1,24 @@
 """A table's rows as questions or as notes."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import time
 from functools import partial
 from typing import get_args
 
-from ehrqa.config import InputSettings, NoteColumn, QuestionColumn
+from ehrqa.config import FactColumn, InputSettings, NoteColumn, QuestionColumn
 from ehrqa.errors import InputError
-from ehrqa.inputs.cells import BadValue, as_id, as_moment, as_sentences, as_text, is_missing
+from ehrqa.inputs import facts
+from ehrqa.inputs.cells import (
+    BadValue,
+    as_id,
+    as_local,
+    as_moment,
+    as_sentences,
+    as_text,
+    is_missing,
+)
 from ehrqa.inputs.limits import MAX_NOTE_CHARS
 from ehrqa.inputs.note_text import refuse_exclusions, with_cell, with_file
 from ehrqa.inputs.sources import (
@@ -24,12 +34,25 @@ from ehrqa.inputs.sources import (
 from ehrqa.inputs.tables.columns import UNREAD, Columns, plain
 from ehrqa.inputs.tables.rows import JSON_ENDINGS, Row, read_rows, refuse_unread_patient_column
 from ehrqa.reasons import Reason, Skip
+from ehrqa.records import PRELIMINARY, UNSIGNED
 from ehrqa.storage import Location
 
 _QUESTION_FIELDS = [
     field for field in get_args(QuestionColumn) if field not in ("proxy", "message_id")
 ]
 _NO_PROXY = {"0", "f", "false", "n", "no", "patient", "pt", "self"}
+_WITHDRAWN = dict.fromkeys(["entered-in-error", "error", "erroneous"], Skip.ENTERED_IN_ERROR)
+_WITHDRAWN |= dict.fromkeys(["deleted", "retracted", "void", "voided"], Skip.DELETED)
+_WITHDRAWN["cancelled"] = Skip.CANCELLED
+_NOT_FINAL = (
+    "preliminary",
+    "draft",
+    "unsigned",
+    "incomplete",
+    "pended",
+    "in-progress",
+    "cosign-needed",
+)
 _NOTE_FIELDS = [field for field in get_args(NoteColumn) if field != "line"]
 
 
@@ -100,7 +123,7 @@ class OnePatient(InputSettings):
 
 
 def note_columns(settings: InputSettings) -> Columns:
-    required: list[tuple[str, ...]] = [("note_id",), ("text", "path")]
+    required: list[tuple[str, ...]] = [("note_id",), ("text", "path", "kind")]
     if _needs_patient(settings):
         required.append(("patient_id",))
     if settings.exclude_types:
@@ -146,6 +169,13 @@ def read_note(row: Row, settings: InputSettings, needs: Needs) -> Note | Skipped
         note.line = _line(row, settings)
     if types and is_listed(types, settings.exclude_types):
         return note.without_text(Skip.EXCLUDED_TYPE)
+    status = str(row.values.get("status") or "").strip().lower()
+    status = re.sub("[ _]", "-", status).replace("canceled", "cancelled")
+    is_fact = is_missing(row.values.get("text")) and not is_missing(row.values.get("name"))
+    if (withdrawn := _WITHDRAWN.get(status)) and not (is_fact and status == "cancelled"):
+        return note.without_text(withdrawn)
+    if status in _NOT_FINAL or str(row.values.get("unsigned")).lower() in ("y", "yes", "true", "1"):
+        note.caption = "" if is_fact else PRELIMINARY if status == "preliminary" else UNSIGNED
     try:
         moment = partial(as_moment, settings=settings)
         note.date, note.filed = row.get("date", moment), row.get("filed_at", moment)
@@ -156,6 +186,8 @@ def read_note(row: Row, settings: InputSettings, needs: Needs) -> Note | Skipped
     if not needs(note):
         return note
     try:
+        if is_fact and row.values.get("kind"):
+            return _with_fact(note, row, status, settings)
         text = row.get("text", as_text)
         if row.values.get("path") and _reads_paths(row.header, settings):
             return note
@@ -164,6 +196,23 @@ def read_note(row: Row, settings: InputSettings, needs: Needs) -> Note | Skipped
     if note.line is not None:  # Markup may span rows, so it is read once they are joined.
         return note.but(text=text)
     return with_cell(note, text, settings)
+
+
+def _with_fact(note: Note, row: Row, status: str, settings: InputSettings) -> Note:
+    kind, name, value, unit, normal, flag, detail = (
+        row.get(field, as_text).strip() for field in get_args(FactColumn)
+    )
+    if (kind := kind.lower()) not in facts.KINDS:
+        raise InputError(f"{row.place}: kind must be one of {', '.join(facts.KINDS)}")
+    what = facts.result_words(f"{value} {unit}".strip(), flag, normal)
+    if kind == "appointment" and note.date:
+        what, note = (
+            f" on {facts.appointment_time(as_local(note.date, settings))}",
+            note.but(date=None),
+        )
+    if kind == "medication" and status == "active":
+        what, detail = ", ".join(filter(None, [what, detail])) if what else f", {detail}", ""
+    return facts.with_fact(note, kind, status, name, what=what.rstrip(", "), why=detail)
 
 
 def _needs_patient(settings: InputSettings) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from datetime import datetime, time
 from functools import lru_cache
 from itertools import chain, islice
 from typing import Any, TypeVar
@@ -14,6 +15,7 @@ from ehrqa.inputs.cells import BadColumn, BadValue, Rounded
 from ehrqa.inputs.limits import MAX_RECORD_BYTES
 from ehrqa.inputs.tables.columns import FREE_TEXT, IDS, UNREAD, Columns, patient_column, plain
 from ehrqa.inputs.tables.delimited import read_delimited
+from ehrqa.inputs.tables.workbook import read_sheets
 from ehrqa.inputs.text_files import read_json_records
 from ehrqa.storage import Location
 
@@ -34,7 +36,8 @@ class Row:
 
     @property
     def place(self) -> str:
-        return f"{self.file}, {'row' if self.file.suffix == '.parquet' else 'line'} {self.number}"
+        unit = "row" if self.file.suffix in (".parquet", ".xlsx") else "line"
+        return f"{self.file}, {unit} {self.number}"
 
     def get(self, field: str, convert: Callable[[Any], T]) -> T:
         try:
@@ -59,6 +62,8 @@ def refuse_unread_patient_column(row: Row, setting: str) -> None:
 def read_rows(file: Location, encoding: str, columns: Columns) -> Iterator[Row]:
     if file.suffix == ".parquet":
         return _parquet_rows(file, columns)
+    if file.suffix == ".xlsx":
+        return _workbook_rows(file, columns)
     if file.suffix in JSON_ENDINGS:
         return _json_rows(file, encoding, columns)
     return _delimited_rows(file, encoding, columns)
@@ -93,6 +98,28 @@ def _delimited_rows(file: Location, encoding: str, columns: Columns) -> Iterator
             yield Row(file, line, words if too_few else kept | words, header, damage)
         else:
             yield Row(file, line, values, header)
+
+
+def _workbook_rows(file: Location, columns: Columns) -> Iterator[Row]:
+    """Those of every sheet that has the columns, below any title."""
+    first, is_found = list[str](), False
+    for sheet in read_sheets(file):
+        rows = ((n, cells) for n, cells in enumerate(sheet, 1) if any(c is not None for c in cells))
+        for _, cells in islice(rows, _ROWS_TO_TELL_BY):
+            header = ["" if cell is None else str(cell) for cell in cells]
+            first = first or list(filter(None, header))
+            if not columns.missing(header):
+                places, is_found = columns.locate(file, header), True
+                for line, own in rows:
+                    values = {field: _day_or_time(own[at]) for field, at in places.items()}
+                    yield Row(file, line, values, tuple(header))
+    if not is_found:
+        raise columns.refusal(file, columns.safe_to_show(first))
+
+
+def _day_or_time(cell: object) -> object:
+    """A workbook stores a day as its midnight."""
+    return cell.date() if isinstance(cell, datetime) and cell.time() == time.min else cell
 
 
 def _json_rows(file: Location, encoding: str, columns: Columns) -> Iterator[Row]:

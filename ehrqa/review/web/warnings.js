@@ -14,6 +14,8 @@ const WARNINGS = {
   unsupported_draft: "The model wrote a reply, but the notes did not support it.",
   wrong_language: "The draft is not in the language of the message.",
   not_judged: "No language model was fit to judge this draft, so only the smaller checks were made.",
+  newer_notes: "The chart has notes from after this message, which were not read.",
+  not_final: "The draft rests on a preliminary result or an unsigned note.",
   held_back: "The chart has confidential text, which was not read and may say something else.",
   not_for_proxy: "Someone else wrote, and the answer touches a matter that they may not know of.",
   unread_language: "It could not be checked for an emergency. Have it translated now.",

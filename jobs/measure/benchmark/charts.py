@@ -14,7 +14,7 @@ from typing import Any
 
 from jobs.measure.inboxes import DATA
 
-HELD_OUT = DATA / "inbox/held-out"
+HELD_OUT = DATA / "shipped/held-out"
 Row = dict[str, str]
 _NUMBER = re.compile(r"\b\d\d\b")
 _LAST_WORD = re.compile(r"[a-z]{3,}(?=\.|$)", re.M)

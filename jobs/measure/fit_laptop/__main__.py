@@ -13,6 +13,7 @@ from ehrqa.engines.loading import load_encoder
 from ehrqa.engines.protocol import Encoder, Encoding
 from ehrqa.evaluation.inbox import SHARES, Expected, figures_of, marks_of
 from ehrqa.evidence import probes
+from ehrqa.evidence.following import follow_forward
 from ehrqa.evidence.selection import select
 from ehrqa.inputs.archehr import LabelledCase
 from ehrqa.profiles import SHIPPED_WEIGHTS, load_settings
@@ -68,6 +69,7 @@ def print_cross_validated(
         examples.apply(question, own := [case for case in cases if case.patient_id in held])
         for case in own:
             select(case, fitted)
+            follow_forward(case)
             if case.evidence:
                 quote_best(case, settings.answer.word_limit)
     for name, labels in expected.items():

@@ -77,7 +77,7 @@ def _split(
         if last and last.text == glyph.text and abs(glyph.origin - last.origin) < 0.3 * last.width:
             continue  # drawn twice, to look bold
         # A gutter may be narrow, but the column beyond it was drawn at another time.
-        apart = gap > (_CELL_GAP if abs(order - drawn) < _SHORTEST_LINE else _GUTTER)
+        apart = gap < -1 or gap > (_CELL_GAP if abs(order - drawn) < _SHORTEST_LINE else _GUTTER)
         if apart or (last and bisect(walls, _centre(last)) < bisect(walls, _centre(glyph))):
             groups.append([])
         space |= gap > _WORD_GAP
@@ -147,7 +147,7 @@ def _lines_of(glyphs: list[tuple[int, Glyph]]) -> list[list[tuple[int, Glyph]]]:
         if not runs or abs(step.imag) > 0.6 * size or abs(step.real) > size:
             runs.append([])
         runs[-1].append((order, glyph))
-    lines: list[list[tuple[int, Glyph]]] = []
+    lines: list[list[list[tuple[int, Glyph]]]] = []
     above = None
     for main, run in sorted(
         ((_largest(run), run) for run in runs), key=lambda r: -r[0].origin.imag
@@ -156,8 +156,20 @@ def _lines_of(glyphs: list[tuple[int, Glyph]]) -> list[list[tuple[int, Glyph]]]:
         if not above or (above.origin - main.origin).imag > reach * max(main.size, above.size):
             lines.append([])
             above = main
-        lines[-1] += run
-    return [sorted(line, key=lambda item: item[1].origin.real) for line in lines]
+        lines[-1].append(run)
+    return list(map(_in_reading_order, lines))
+
+
+def _in_reading_order(runs: list[list[tuple[int, Glyph]]]) -> list[tuple[int, Glyph]]:
+    """From the left. A run that is printed over another follows it, unless it repeats it."""
+    placed: list[tuple[float, int, Glyph]] = []
+    edge, before = -math.inf, ""
+    for run in sorted(runs, key=lambda run: run[0][1].origin.real):
+        text = "".join(glyph.text for _, glyph in run).strip()
+        start = edge if len(text) > 1 and text not in before else -math.inf
+        placed += [(max(start, glyph.origin.real), order, glyph) for order, glyph in run]
+        edge, before = max(edge, *(glyph.origin.real for _, glyph in run)), text
+    return [(order, glyph) for _, order, glyph in sorted(placed, key=lambda item: item[0])]
 
 
 def _largest(run: list[tuple[int, Glyph]]) -> Glyph:

@@ -1,0 +1,170 @@
+"""What each type of structured resource says, in the fields of a fact."""
+
+from collections.abc import Callable
+
+from ehrqa.config import InputSettings
+from ehrqa.inputs.cells import as_local, as_text
+from ehrqa.inputs.facts import UNNAMED, appointment_time, result_words, with_fact
+from ehrqa.inputs.fhir.resources import Json, Resource, find, text_at
+from ehrqa.inputs.sources import Note, Pointer
+
+_UNITS = {"h": "hours", "d": "days", "wk": "weeks", "mo": "months", "min": "minutes"}
+_FREQUENT = {"vital-signs", "survey", "social-history", "activity"}
+
+
+def concept(json: object, path: str) -> str:
+    """The words of each CodeableConcept or Reference there."""
+    paths = ("text", "coding.display", "display")
+    names = (next(filter(None, (text_at(one, p) for p in paths)), "") for one in find(json, path))
+    return ", ".join(filter(None, names))
+
+
+def _code(json: Json, path: str) -> str:
+    return (text_at(json, f"{path}.coding.code") or text_at(json, f"{path}.text")).lower()
+
+
+def _amount(json: object, path: str) -> str:
+    value = next(iter(find(json, f"{path}.value")), None)
+    if value is None:
+        return ""
+    number = f"{value:.6g}" if isinstance(value, float) and abs(value) < 1e5 else as_text(value)
+    return f"{text_at(json, f'{path}.comparator')}{number} {text_at(json, f'{path}.unit')}".strip()
+
+
+def _range(json: object, path: str) -> str:
+    low, high = (_amount(json, f"{path}.{end}") for end in ("low", "high"))
+    if low and high:
+        return f"{low.split()[0]}-{high}"
+    return (low and f"at least {low}") or (high and f"at most {high}")
+
+
+def _dosage(dosage: Json) -> str:
+    if written := text_at(dosage, "text") or text_at(dosage, "patientInstruction"):
+        return written
+    times, period, unit = (
+        text_at(dosage, f"timing.repeat.{name}") for name in ("frequency", "period", "periodUnit")
+    )
+    every = f"every {period} {_UNITS.get(unit, unit)}".replace("every 1 days", "a day")
+    dose = _amount(dosage, "doseAndRate.doseQuantity") or _range(dosage, "doseAndRate.doseRange")
+    parts = [
+        dose and f"dose {dose}",
+        concept(dosage, "route"),
+        f"{times or 1} times {every}".replace("1 times", "once", times in ("", "1"))
+        if period
+        else "",
+        concept(dosage, "timing.code"),
+        "as needed" * bool(dosage.get("asNeededBoolean") or dosage.get("asNeededCodeableConcept")),
+        concept(dosage, "additionalInstruction"),
+    ]
+    return " ".join(filter(None, parts))
+
+
+def _status(resource: Resource) -> str:
+    if resource.json.get("doNotPerform") is True:
+        return "do-not-perform"
+    is_proposed = resource.code("intent") in ("proposal", "option")
+    return "proposal" if is_proposed else resource.code("status")
+
+
+def _medication(note: Note, resource: Resource, _: InputSettings) -> Note:
+    json, url = resource.json, text_at(resource.json, "medicationReference.reference")
+    held = resource.contained.get(url) or resource.neighbours.get(url)
+    name = concept(json, "medicationCodeableConcept") or (
+        concept(held.json, "code") if held else ""
+    )
+    name = name or concept(json, "medicationReference")
+    if not name and (target := resource.target(url)[1]):
+        name, note = UNNAMED, note.but(pointers=[Pointer(binary_id=f"Medication/{target}")])
+    dosages = find(json, "dosageInstruction") + find(json, "dosage")
+    refills = text_at(json, "dispenseRequest.numberOfRepeatsAllowed")
+    parts = ["; then ".join(filter(None, map(_dosage, dosages))), refills and f"refills: {refills}"]
+    status = _status(resource)
+    status = "reported" if (status, resource.kind) == ("active", "MedicationStatement") else status
+    what = "".join(f", {part.rstrip('.')}" for part in parts if part)
+    return with_fact(note, "medication", status, name, what=what, why=concept(json, "statusReason"))
+
+
+def _measured(json: Json) -> str:
+    values = (
+        _amount(json, "valueQuantity"),
+        concept(json, "valueCodeableConcept"),
+        _range(json, "valueRange"),
+        ":".join(
+            filter(None, (_amount(json, f"valueRatio.{p}") for p in ("numerator", "denominator")))
+        ),
+        *(text_at(json, f"value{kind}") for kind in ("String", "Integer", "DateTime")),
+        {"True": "yes", "False": "no"}.get(str(json.get("valueBoolean")), ""),
+        "not available" * bool(find(json, "dataAbsentReason")),
+    )
+    flag = concept(json, "interpretation") or _code(json, "interpretation")
+    normal = _range(json, "referenceRange") or text_at(json, "referenceRange.text")
+    return result_words(next(filter(None, values), ""), flag, normal)
+
+
+def _result(note: Note, resource: Resource, _: InputSettings) -> Note:
+    json = resource.json
+    parts = (f"; {concept(part, 'code')}{_measured(part)}" for part in find(json, "component"))
+    what = _measured(json) + "".join(parts)
+    note = with_fact(
+        note,
+        "result",
+        resource.code("status"),
+        concept(json, "code"),
+        what=what,
+        why=concept(json, "note"),
+    )
+    if note.fact:
+        note.fact.is_frequent = bool(
+            _FREQUENT & {*map(as_text, find(json, "category.coding.code"))}
+        )
+    return note
+
+
+def _clinical_status(json: Json) -> str:
+    verified, clinical = _code(json, "verificationStatus"), _code(json, "clinicalStatus")
+    return clinical if verified in ("", "confirmed") else verified
+
+
+def _allergy(note: Note, resource: Resource, _: InputSettings) -> Note:
+    json = resource.json
+    name = concept(json, "code") or concept(json, "reaction.substance")
+    why = concept(json, "reaction.manifestation")
+    return with_fact(note, "allergy", _clinical_status(json), name, why=why)
+
+
+def _condition(note: Note, resource: Resource, _: InputSettings) -> Note:
+    json = resource.json
+    name, why = concept(json, "code"), concept(json, "bodySite")
+    return with_fact(note, "condition", _clinical_status(json), name, why=why)
+
+
+def _vaccine(note: Note, resource: Resource, _: InputSettings) -> Note:
+    name, why = concept(resource.json, "vaccineCode"), concept(resource.json, "statusReason")
+    return with_fact(note, "vaccine", resource.code("status"), name, why=why)
+
+
+def _appointment(note: Note, resource: Resource, settings: InputSettings) -> Note:
+    json, start = resource.json, resource.moment(("start",), settings)
+    kinds = (concept(json, path) for path in ("serviceType", "appointmentType", "reasonCode"))
+    name = text_at(json, "description") or next(filter(None, kinds), "visit")
+    what = f" on {appointment_time(as_local(start, settings))}" if start else ""
+    status = resource.code("status")
+    why = text_at(json, "patientInstruction") if status == "booked" else ""
+    return with_fact(note, "appointment", status, name, what=what, why=why)
+
+
+def _order(note: Note, resource: Resource, _: InputSettings) -> Note:
+    name, why = concept(resource.json, "code"), text_at(resource.json, "patientInstruction")
+    return with_fact(note, "order", _status(resource), name, why=why)
+
+
+READERS: dict[str, Callable[[Note, Resource, InputSettings], Note]] = {
+    "MedicationRequest": _medication,
+    "MedicationStatement": _medication,
+    "Observation": _result,
+    "AllergyIntolerance": _allergy,
+    "Condition": _condition,
+    "Immunization": _vaccine,
+    "Appointment": _appointment,
+    "ServiceRequest": _order,
+}
