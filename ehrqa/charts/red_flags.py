@@ -191,7 +191,8 @@ def _parsed(text: str) -> RedFlags:
 
 
 def _written(word: str) -> str:
-    return re.escape(_plain(word).strip().removesuffix(_DRUG_MARK))
+    dot = r"\." * word.endswith(".")  # as in 101.*
+    return re.escape(_plain(word).strip().removesuffix(_DRUG_MARK)) + dot
 
 
 def _plain(text: str) -> str:
