@@ -45,7 +45,9 @@ def route(cases: Sequence[Case], encoder: Encoder, settings: RouteSettings) -> N
         if reading.alarm >= settings.urgent_cut:
             case.raise_alarm(reading.reason, reading.words)
         else:
-            is_clinical = not is_read or named_records(case)  # A record may answer it.
+            # The queues are least sure in Spanish, and a record may answer a request.
+            asks_in_spanish = Caveat.NOT_ENGLISH in case.warnings and "?" in case.message
+            is_clinical = not is_read or asks_in_spanish or named_records(case)
             case.route = Route.CLINICAL if is_clinical else _queue(reading, case.message, settings)
 
 
