@@ -1,7 +1,7 @@
 """One message at a time, through the batch's own stages, with neither Ray nor files."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 from functools import partial
 from itertools import chain, combinations
@@ -9,9 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from ehrqa.answer.checker import Claim, Review
+from ehrqa.answer.prompts import evidence_texts
 from ehrqa.charts.identity import merged_with, patient_key, person_key
 from ehrqa.charts.join import Group, join_in_memory
 from ehrqa.charts.messages import LONGEST_THREAD, THREAD_CHARS
+from ehrqa.charts.splitting.sentences import split_note
 from ehrqa.config import InputSettings, Settings
 from ehrqa.engines.loading import embedder, load_engine, pin_models, place_together
 from ehrqa.errors import InputError
@@ -19,16 +22,17 @@ from ehrqa.inputs.fhir.notes import notes_in
 from ehrqa.inputs.fhir.resources import Resource, unbundle
 from ehrqa.inputs.formats import NoteFiles, find_notes
 from ehrqa.inputs.note_text import refuse_exclusions
-from ehrqa.inputs.sources import Found, Needs, Note, Person, Question, Skipped
+from ehrqa.inputs.sources import Note, Person, Question, Skipped
 from ehrqa.inputs.tables.readers import OnePatient, note_columns, read_note, read_question
 from ehrqa.inputs.tables.rows import Row, object_rows
 from ehrqa.outputs.rows import answer_row
 from ehrqa.records import Case, one_line
 from ehrqa.runs.materials import load_materials
-from ehrqa.stages import quote_stage, select_stage, vote_stage, write_stage
+from ehrqa.stages import load_checker, quote_stage, select_stage, vote_stage, write_stage
 from ehrqa.storage import Location
 
 _GIVEN = Location("", "the notes")
+_MOST_CHECKED = 20  # sentences
 _WHOEVER = "\0"  # No real id holds it.
 
 
@@ -48,7 +52,7 @@ def read_message(settings: Settings, thread: Iterable[str] = (), **cells: object
     )
 
 
-def notes_in_rows(rows: Iterable[Mapping[str, Any]], settings: Settings) -> Group:
+def notes_in_rows(rows: Iterable[Any], settings: Settings) -> Group:
     """They never name files: these rows may come from anyone."""
     is_bundle = isinstance(rows, Mapping) and "resourceType" in rows
     given: list[Any] = list(rows) if isinstance(rows, Iterable) and not is_bundle else [rows]
@@ -75,7 +79,7 @@ def case_of(question: Question, notes: Group, settings: Settings) -> Case:
     if not question.patient_id:
         question.patient_id = _only_patient(notes)
     if question.patient_id == _WHOEVER:
-        notes = _owned(notes)
+        notes = with_owner(notes, _WHOEVER)
     [case], _ = join_in_memory(
         [question],
         [],
@@ -125,19 +129,22 @@ def _only_patient(notes: Group) -> str:
     return next(iter(owners.values()), _WHOEVER)
 
 
-def _owned(notes: Group) -> Group:
-    def read(needs: Needs) -> Iterator[Found]:
-        for found in notes(lambda _: True):
-            yield (found.but(patient_id=_WHOEVER) if isinstance(found, Note) else found)
-
-    return read
+def with_owner(notes: Group, patient_id: str | None) -> Group:
+    """Rows that come with one patient's message, and of which none names a patient, are theirs."""
+    found = [one for one in notes(lambda _: False) if isinstance(one, Note)]
+    if not patient_id or any(note.patient_id or note.version for note in found):
+        return notes
+    return lambda _: (
+        one.but(patient_id=patient_id) if isinstance(one, Note) else one
+        for one in notes(lambda _: True)
+    )
 
 
 class LoadedStages:
     def __init__(self, settings: Settings, warn: Callable[[str], None] = warnings.warn) -> None:
         materials = load_materials(settings, warn)
         settings = materials.settings = pin_models(place_together(settings), {})[0]
-        self.settings = settings
+        self.settings, self._materials = settings, materials
         writer = load_engine(settings.writer) if settings.has_writer else None
         self._stages = [
             vote_stage(materials, writer if settings.one_model else None),
@@ -145,8 +152,18 @@ class LoadedStages:
             write_stage(materials, writer) if writer else quote_stage(materials),
         ]
 
-    def answer(self, case: Case) -> dict[str, Any]:
+    def finished(self, case: Case) -> Case:
         cases = [case]
         for stage in self._stages:
             cases = stage(cases)
-        return answer_row(cases[0], None)
+        return cases[0]
+
+    def answer(self, case: Case) -> dict[str, Any]:
+        return answer_row(self.finished(case), None)
+
+    def advice(self, case: Case, edit: str) -> list[tuple[str, Review]]:
+        """Each sentence of a reviewer's edit, as checked against the case's evidence."""
+        evidence, checker = evidence_texts(case.evidence), load_checker(self._materials, gpu=False)
+        texts = [edit[span.start : span.end] for span in split_note(edit)][:_MOST_CHECKED]
+        claims = [Claim(text, list(evidence), evidence, case.message) for text in texts]
+        return list(zip(texts, checker.review(claims), strict=True))

@@ -140,4 +140,4 @@ def with_two_real_engines(folder):
 @pytest.mark.slow
 @needs_vllm
 def test_two_vllm_models_serve_side_by_side(tmp_path):
-    assert in_new_process(with_two_real_engines, tmp_path) == ["It was stopped."] * 2
+    assert in_new_process(with_two_real_engines, tmp_path) == ["(2024-09-01) It was stopped."] * 2

@@ -4,6 +4,8 @@ import pytest
 
 from ehrqa import Answerer
 from jobs.measure.inboxes import read_expected, read_inbox
+from tests.charts.building import note
+from tests.inputs.test_facts import order, resource
 from tests.support import FAULTS, read_rows
 
 pytestmark = pytest.mark.slow
@@ -100,3 +102,77 @@ def test_a_clinics_records_answer_its_messages(answerer):
     for number in (2, 3, 5, 6, 8, 9, 12, 15, 18, 19, 24):
         case_id = f"Communication/u{number:02}"
         assert expected[case_id].needed[0] in rows[case_id]["answer"]
+
+
+LATER = {"authoredOn": "2025-06-01"}
+
+
+@pytest.mark.parametrize(
+    ("message", "chart", "needed", "absent"),
+    [
+        (
+            "Should I be taking ibuprofen?",
+            [
+                note("n", "p", "GI bleed. Stop ibuprofen permanently.", date="2025-01-01"),
+                resource(
+                    "MedicationStatement",
+                    status="active",
+                    dateAsserted="2025-06-01",
+                    medicationCodeableConcept={"text": "ibuprofen 800 mg"},
+                ),
+            ],
+            "Stop ibuprofen",
+            None,
+        ),
+        (
+            "Should I finish the amoxicillin?",
+            [
+                order(drug="amoxicillin 500 mg"),
+                resource(
+                    "AllergyIntolerance", code={"text": "Penicillin"}, recordedDate="2025-01-02"
+                ),
+            ],
+            "Penicillin",
+            None,
+        ),
+        (
+            "How much levothyroxine do I take?",
+            [
+                order("a", "levothyroxine 75 mcg"),
+                order("b", "levothyroxine 88 mcg", status="cancelled", **LATER),
+            ],
+            "75 mcg",
+            None,
+        ),
+        (
+            "How much warfarin do I take?",
+            [order("a"), order("b", "warfarin 2.5 mg", **LATER)],
+            "warfarin 5 mg",
+            None,
+        ),
+        (
+            "How much lisinopril do I take?",
+            [
+                note("n", "p", "Increase lisinopril to 40 mg daily.", date="2025-01-01"),
+                order(drug="lisinopril", dosageInstruction=[{"text": "10 mg daily"}], **LATER),
+            ],
+            "10 mg",
+            "40 mg",
+        ),
+        (
+            "What medications am I on?",
+            [
+                order(str(n), f"{name} 5 mg")
+                for n, name in enumerate(
+                    ["warfarin", "ramipril", "bisoprolol", "linagliptin", "prednisone"]
+                )
+            ],
+            "prednisone",
+            None,
+        ),
+    ],
+)
+def test_one_record_does_not_hide_another(answerer, message, chart, needed, absent):
+    answer = answerer.ask(message, chart)["answer"]
+    assert needed in answer
+    assert not absent or absent not in answer

@@ -142,7 +142,7 @@ def test_a_profile_of_format_1_selects_from_charts_by_its_own_weights():
 
 @pytest.mark.slow
 def test_a_fitted_profile_selects_as_it_did():
-    answerer = Answerer(FORMAT_1 / "profile.toml")
+    answerer = Answerer(FORMAT_1 / "profile.toml", {"input.as_of": "message"})
     notes, asked = (read_export(FORMAT_1 / f"input/{name}.csv") for name in ("notes", "questions"))
     for one, then in zip(asked[:4], read_export(FORMAT_1 / "exports/fitted.jsonl"), strict=False):
         own = [note for note in notes if note["patient_id"] == one["patient_id"]]

@@ -27,7 +27,9 @@ def quote(case: Case, sentences: Iterable[Sentence]) -> list[AnswerSentence]:
             text=sentence.line,
             citations=[sentence.id],
             check="verbatim",
-            date=sentence.date if dated or is_old_order(sentence, case) else None,
+            date=sentence.date
+            if dated or sentence.record or is_old_order(sentence, case)
+            else None,
             heading=sentence.heading,
         )
         for sentence in sentences

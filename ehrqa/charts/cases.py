@@ -15,7 +15,7 @@ from ehrqa.charts.search import ChartIndex, MeaningIndex
 from ehrqa.charts.splitting.repairs import unescaped
 from ehrqa.charts.splitting.sentences import Span, split_note
 from ehrqa.clinical.vocabulary import drug_names
-from ehrqa.config import Settings
+from ehrqa.config import InputSettings, Settings
 from ehrqa.engines.protocol import Embed
 from ehrqa.inputs.documents.document import Labelled
 from ehrqa.inputs.limits import MAX_QUESTION_CHARS, screen
@@ -192,14 +192,26 @@ class SplitChart:
         ]
 
 
+def readable_notes(notes: Iterable[Note], settings: InputSettings) -> list[dict[str, str | None]]:
+    """For a reviewer. What is held back is blanked, so that offsets still hold."""
+    return [
+        {"note_id": note.note_id, "date": day_of(note, settings), "type": note.type, "text": text}
+        for note in notes
+        for parts in [[*note.labelled, *marked_parts(note.text)]]
+        for text in [
+            _blanked(note.text, [p for p in parts if label_exclusion([p.label], settings)], "░")
+        ]
+    ]
+
+
 def _labels_at(span: Span, parts: Iterable[Labelled]) -> set[str]:
     return {part.label for part in parts if part.start < span.end and span.start < part.end}
 
 
-def _blanked(text: str, parts: Iterable[Labelled]) -> str:
+def _blanked(text: str, parts: Iterable[Labelled], blank: str = "\n") -> str:
     letters = list(text)
     for _, start, end in parts:
-        letters[start:end] = "\n" * len(letters[start:end])
+        letters[start:end] = blank * len(letters[start:end])
     return "".join(letters)
 
 

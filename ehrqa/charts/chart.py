@@ -103,7 +103,7 @@ def _with_reports(notes: list[Note]) -> Iterator[Note]:
             if report.left_out and report.left_out in (*WITHDRAWN, *EXCLUDED):
                 note = note.without_text(report.left_out)
             labels = [*note.security_labels, *report.security_labels]
-            caption = " > ".join(filter(None, [report.caption, report.title]))
+            caption = " > ".join(filter(None, [report.caption, report.type]))
             note = note.but(caption=caption, security_labels=labels)
         if note.results and names.issuperset(note.results):
             if note.left_out is Skip.CODED_RESULTS:

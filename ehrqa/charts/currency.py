@@ -45,7 +45,9 @@ def mark_outdated(sentences: Sequence[Sentence], facts: Mapping[str | None, Fact
     for sentence in (sentence for sentence in sentences if not sentence.is_heading):
         fact = facts.get(sentence.note_id)
         found = (
-            _read_fact(fact, drugs) if fact else _read(sentence.line, sentence.heading or "", drugs)
+            _read_fact(fact, sentence.line, drugs)
+            if fact
+            else _read(sentence.line, sentence.heading or "", drugs)
         )
         for drug, kind, dose, is_advice in found:
             by_drug[drug].append(_Statement(sentence, kind, dose, is_advice, fact))
@@ -80,17 +82,20 @@ def _read(line: str, heading: str, drugs: tuple[str, ...]) -> tuple[Prescribing,
     return tuple(read_prescribing(line, heading, drugs))
 
 
-def _read_fact(fact: Fact, drugs: tuple[str, ...]) -> Iterator[Prescribing]:
+def _read_fact(fact: Fact, line: str, drugs: tuple[str, ...]) -> Iterator[Prescribing]:
     if fact.kind == "allergy" and fact.state == "current":
-        yield from _read(f"Stop {fact.name}", "", drugs)
+        yield from _read(f"Allergy to {fact.name}", "", drugs)
     elif fact.kind == "medication":
         kind = {"current": Kind.CHANGE, "stopped": Kind.STOP}.get(fact.state, Kind.LISTED)
-        yield from (one._replace(kind=kind) for one in _read(fact.name, "", ()))
+        doses = {one.drug: one.dose for one in _read(line.replace(",", ""), "", ())}
+        for one in _read(fact.name, "", ()):
+            yield one._replace(kind=kind, dose=one.dose or doses.get(one.drug))
 
 
 def _with_stops_placed(statements: list[_Statement]) -> list[_Statement]:
     """A prescription that has stopped or ended is followed by the next one, or else comes last."""
-    orders = [one for one in statements if one.fact and one.fact.kind == "medication"]
+    orders = [s for s in statements if s.fact and s.fact.kind == "medication"]
+    orders = [s for s in orders if s.fact and s.fact.state != "reported"]
     if not (past := [one for one in orders if one.kind is not Kind.CHANGE]):
         return statements
     last = max(orders, key=lambda one: (one.fact and one.fact.since, one.kind is Kind.CHANGE))
@@ -99,10 +104,10 @@ def _with_stops_placed(statements: list[_Statement]) -> list[_Statement]:
     rest = [one for one in statements if not any(one is gone for gone in past)]
     if last.kind is not Kind.STOP or not last.fact:
         return rest
-    for one in rest:  # It may have been started again elsewhere.
-        if one.kind is Kind.CHANGE and "" < last.fact.since < one.day and not one.fact:
+    for one in rest:  # It may have been started again elsewhere, or in another form.
+        if one.kind is Kind.CHANGE and (one.fact or "" < last.fact.since < one.day):
             one.sentence.disputed_by, last.sentence.disputed_by = last.sentence.id, one.sentence.id
-    return [*rest, last._replace(is_latest=True)]
+    return rest if len(past) < len(orders) else [*rest, last._replace(is_latest=True)]
 
 
 def _mark_results(sentences: Sequence[Sentence], facts: Mapping[str | None, Fact]) -> None:
@@ -112,10 +117,13 @@ def _mark_results(sentences: Sequence[Sentence], facts: Mapping[str | None, Fact
     """
     records = [(s, fact) for s in sentences if (fact := facts.get(s.note_id))]
     current = [(s, f) for s, f in records if f.kind in _FOLLOWED and f.state == "current"]
-    newest = {fact.name: sentence for sentence, fact in current}
-    for sentence, fact in current:
-        if fact.kind != "appointment" and (sentence.date or "") < (newest[fact.name].date or ""):
-            sentence.outdated_by = newest[fact.name].id
+    newest = {fact.name: (sentence, fact.since) for sentence, fact in current}
+    for sentence, fact in (pair for pair in current if pair[1].since < newest[pair[1].name][1]):
+        # A culture or a finding in words may be of another specimen, so it stays.
+        if fact.kind == "vaccine" or re.search(r"\d", sentence.line.partition(fact.name)[2]):
+            sentence.outdated_by = newest[fact.name][0].id if fact.kind != "appointment" else None
+        else:
+            _read_with(sentence, newest[fact.name][0])
     for allergy in (s for s, f in records if f.kind == "allergy" and f.state == "current"):
         for sentence in sentences:
             if _NO_ALLERGY.search(sentence.line) and not _NO_ALLERGY.search(allergy.line):
@@ -172,6 +180,11 @@ def _last_word(statements: list[_Statement]) -> _Statement | None:
 def _compare(statements: list[_Statement], last: _Statement) -> None:
     old_doses = {one.dose for one in statements[: statements.index(last)] if one.dose}
     for one in statements:
+        if one.fact and last.fact and one.kind is last.kind is Kind.CHANGE:
+            # Two prescriptions that are both active may be meant together.
+            _read_with(one.sentence, last.sentence)
+            _read_with(last.sentence, one.sentence)
+            continue
         if one.sentence is last.sentence or not _conflict(one, last):
             continue
         same_note = one.sentence.note_id == last.sentence.note_id

@@ -9,11 +9,11 @@ Each step works on one part and hands on through the exchange, so a batch runs t
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import chain
+from itertools import chain, starmap
 from typing import Any, Protocol, Self, TypeVar
 
 from pydantic import Field
@@ -230,16 +230,44 @@ class Join:
 
     def build(self, bucket: int, funnel: Funnel) -> Iterator[Case]:
         """`funnel` is complete once every case has been taken."""
-        receive = self.exchange.receive
-        return _build_cases(
-            receive("questions", bucket, Question),
-            [*receive("notes", bucket, Note), *receive("people", bucket, Person)],
-            self.buckets,
-            self.settings,
-            funnel,
-            owners_known=self.owners_known,
-            builder=CaseBuilder(self.settings, self.embed, self.flags),
-        )
+        builder = CaseBuilder(self.settings, self.embed, self.flags)
+        return starmap(builder.build, self.views(bucket, funnel))
+
+    def views(self, bucket: int, funnel: Funnel) -> Iterator[tuple[Question, View | None]]:
+        notes: defaultdict[str, list[Note]] = defaultdict(list)
+        people: defaultdict[str, list[Person]] = defaultdict(list)
+        for person in self.exchange.receive("people", bucket, Person):
+            people[identity.person_key(person)].append(person)
+        for note in self.exchange.receive("notes", bucket, Note):
+            for key in identity.note_keys(note):
+                notes[key].append(note)
+        fates: set[tuple[Skip | None, str | None, str]] = set()  # A note counts once for each.
+
+        @cache
+        def chart(key: str) -> Chart:
+            name, others = key.partition(":")[2], identity.merged_with(key, people)
+            own = notes[key] + [n.but(patient_id=name) for other in others for n in notes[other]]
+            alike = notes[identity.likeness_key(name)] if key.startswith("patient:") else []
+            strays = [n for n in alike if {key, *others}.isdisjoint(identity.note_keys(n))]
+            found = Chart(own, people[key], self.buckets, self.settings.input, strays)
+            fates.update((n.left_out, n.patient_id, n.note_id) for n in found.notes if n.left_out)
+            return found
+
+        for question in _by_chart(self.exchange.receive("questions", bucket, Question)):
+            view = None
+            if question_key := identity.question_key(question):
+                view = chart(question_key).view(question, people[question.sender or ""])
+                if question.patient_id and not self.owners_known:
+                    view = View(failure=Reason.NOTE_OWNER_UNKNOWN)
+                fates.update((reason, n.patient_id, n.note_id) for n, reason in view.left_out)
+                fates.update(
+                    (None, n.patient_id, n.note_id) for n in view.notes if not view.failure
+                )
+            funnel.cases += 1
+            funnel.read += bool(question.note)
+            yield question, view
+        funnel.read += sum(reason is None for reason, _, _ in fates)
+        funnel.skipped.update(reason for reason, _, _ in fates if reason)
 
     @property
     def _parts(self) -> int:
@@ -272,62 +300,22 @@ def join_in_memory(
     embed: Embed | None = None,
 ) -> tuple[list[Case], Funnel]:
     join = Join(settings, [notes], InMemory(), embed=embed)
-    [bucket] = join.stage(questions, people, len(questions))
-    funnel = join.gather(lambda step, parts: sum((step(join, part) for part in parts), Funnel()))
+    bucket, funnel = _gathered(join, questions, people)
     return list(join.build(bucket, funnel)), funnel
 
 
-def _build_cases(
-    questions: Iterable[Question],
-    fetched: Iterable[Note | Person],
-    asked: Collection[str],
-    settings: Settings,
-    funnel: Funnel,
-    *,
-    owners_known: bool,
-    builder: CaseBuilder,
-) -> Iterator[Case]:
-    notes: defaultdict[str, list[Note]] = defaultdict(list)
-    people: defaultdict[str, list[Person]] = defaultdict(list)
-    for record in fetched:
-        if isinstance(record, Person):
-            people[identity.person_key(record)].append(record)
-        else:
-            for key in identity.note_keys(record):
-                notes[key].append(record)
-    fates: set[tuple[Skip | None, str | None, str]] = set()  # A note counts once for each.
+def views_in_memory(
+    questions: Sequence[Question], notes: Group, settings: Settings
+) -> Iterator[tuple[Question, View | None]]:
+    join = Join(settings, [notes], InMemory())
+    return join.views(*_gathered(join, questions, []))
 
-    @cache
-    def chart(key: str) -> Chart:
-        own, others = notes[key], identity.merged_with(key, people)
-        own = own + [
-            n.but(patient_id=key.partition(":")[2]) for other in others for n in notes[other]
-        ]
-        alike = (
-            notes[identity.likeness_key(key.partition(":")[2])]
-            if key.startswith("patient:")
-            else []
-        )
-        strays = [
-            n for n in alike if identity.patient_key(n.patient_id or "") not in (key, *others)
-        ]
-        found = Chart(own, people[key], asked, settings.input, strays)
-        fates.update((n.left_out, n.patient_id, n.note_id) for n in found.notes if n.left_out)
-        return found
 
-    for question in _by_chart(questions):
-        view = None
-        if question_key := identity.question_key(question):
-            view = chart(question_key).view(question, people[question.sender or ""])
-            if question.patient_id and not owners_known:
-                view = View(failure=Reason.NOTE_OWNER_UNKNOWN)
-            fates.update((reason, n.patient_id, n.note_id) for n, reason in view.left_out)
-            fates.update((None, n.patient_id, n.note_id) for n in view.notes if not view.failure)
-        funnel.cases += 1
-        funnel.read += bool(question.note)
-        yield builder.build(question, view)
-    funnel.read += sum(reason is None for reason, _, _ in fates)
-    funnel.skipped.update(reason for reason, _, _ in fates if reason)
+def _gathered(
+    join: Join, questions: Sequence[Question], people: Iterable[Person]
+) -> tuple[int, Funnel]:
+    [bucket] = join.stage(questions, people, len(questions))
+    return bucket, join.gather(lambda step, parts: sum((step(join, p) for p in parts), Funnel()))
 
 
 def _by_chart(questions: Iterable[Question]) -> Iterator[Question]:

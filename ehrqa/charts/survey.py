@@ -33,6 +33,7 @@ class Survey:
     files: list[Location]
     note_files: list[Location]
     sample: int | None
+    notes: str = ""  # where they are
     cases: int = 0
     has_raw_text: bool = False  # some notes have yet to be split into sentences
     has_sentences: bool = False
@@ -77,6 +78,7 @@ def survey_input(
     found = Location.of(source).expand()
     files = _question_files(found, source)
     survey = Survey(settings, files, find_notes(notes, settings.input) if notes else [], sample)
+    survey.notes = Location.of(notes).uri if notes else ""
     if survey.is_xml and notes:
         raise InputError("ArchEHR-QA XML holds its own notes; leave out --notes")
     survey.skipped.update(Skip.OTHER_FILE for _ in range(len(found) - len(files)))

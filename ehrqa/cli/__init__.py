@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import click
 
-from ehrqa.cli import measuring, results, running
+from ehrqa.cli import measuring, results, running, serving
 from ehrqa.errors import InputError, describe
 
 commands = click.Group(
@@ -14,6 +14,7 @@ commands = click.Group(
     commands=[
         *(running.demo, running.ask, running.run, running.plan, running.doctor),
         *(results.status, results.export, results.report, results.forget),
+        *(serving.serve, serving.reviewer),
         *(measuring.evaluate, measuring.check, measuring.score),
         *(measuring.calibrate, measuring.ablate),
     ],

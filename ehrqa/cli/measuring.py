@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ehrqa.cli.results import review_option, warn_of
+from ehrqa.cli.results import review_option, store_at, warn_of
 from ehrqa.cli.running import profile_options, set_option, settings_of
 from ehrqa.errors import InputError
 
@@ -98,7 +98,7 @@ def check(path: str, as_json: bool, **chosen: Any) -> None:
 
 
 @click.command()
-@click.argument("target", metavar="RUN|SUBMISSION")
+@click.argument("target", metavar="RUN|STORE|SUBMISSION")
 @click.option("--key", metavar="JSON", help="The ArchEHR-QA key.")
 @review_option
 @click.option("--data", metavar="XML", help="The cases, for a submission's text metrics.")
@@ -126,9 +126,9 @@ def score(
 ) -> None:
     """Score a run, or a submission (JSON or zip), as the shared task does.
 
-    With --review in place of --key, report what reviewers did with a run's drafts.
+    With a store, or --review in place of --key, report what reviewers did with a run's drafts.
     """
-    if bool(key) == bool(review_files):
+    if not store_at(target) and bool(key) == bool(review_files):
         raise click.UsageError("give either --key or --review")
     if not key:
         _score_pilot(target, review_files, as_json)
@@ -149,10 +149,13 @@ def _score_pilot(run: str, review_files: list[str], as_json: bool) -> None:
     from ehrqa.evaluation.pilot import format_pilot, pilot_report
     from ehrqa.outputs.reviews import Reviews
     from ehrqa.runs.folder import RunFolder
+    from ehrqa.service.transfer import StoredReviews
 
-    folder = RunFolder(run)
-    reviews = Reviews(review_files, folder.manifest.run_id)
-    report = pilot_report(folder.cases(), reviews)
+    source = StoredReviews(store) if (store := store_at(run)) else RunFolder(run)
+    reviews = (
+        source if isinstance(source, Reviews) else Reviews(review_files, source.manifest.run_id)
+    )
+    report = pilot_report(source.cases(), reviews)
     click.echo(json.dumps(report, indent=2) if as_json else format_pilot(report))
     warn_of(reviews)
 
@@ -195,7 +198,7 @@ def ablate(
 
 
 @click.command()
-@click.argument("run")
+@click.argument("run", metavar="RUN|STORE")
 @click.option("--key", metavar="JSON", help="Labels for some or all of the cases.")
 @review_option
 @click.option("-o", "--out", required=True, metavar="PROFILE.toml", help="The profile to write.")
@@ -216,28 +219,40 @@ def calibrate(
 ) -> None:
     """Fit evidence selection to a labelled run, and write a profile.
 
-    It works from the scores stored in RUN, so no model runs.
+    It needs labelled cases of five different patients, and better 20 cases. It works from the
+    stored scores, so no model runs.
     """
-    if not (key or review_files):
+    if not ((store := store_at(run)) or key or review_files):
         raise click.UsageError("give --key or --review")
     from ehrqa.evaluation import calibration
     from ehrqa.evaluation.calibration import profile_text, read_sample
     from ehrqa.outputs.reviews import Reviews
     from ehrqa.runs.folder import RunFolder
+    from ehrqa.service.transfer import StoredReviews
     from ehrqa.storage import Access, Location
 
     destination = Location.of(out, Access.UMASK)  # A profile holds no patient text.
     if PurePath(destination.name).suffix != ".toml" or destination.is_folder():
         raise InputError(f"-o {destination}: name a file that ends in .toml, as --profile needs")
-    folder = RunFolder(run)
-    reviews = Reviews(review_files, folder.manifest.run_id) if review_files else None
-    sample = read_sample(folder, key, reviews)
+    reviews: Reviews | None
+    if store:
+        reviews = stored = StoredReviews(store)
+        sample = read_sample(
+            stored.settings or settings_of(), lambda _: stored.cases(), None, stored
+        )
+    else:
+        folder = RunFolder(run)
+        reviews = Reviews(review_files, folder.manifest.run_id) if review_files else None
+        given = folder.read_key(key) if key else None
+        sample = read_sample(
+            folder.settings, folder.cases, given, reviews, folder.manifest.example_cases
+        )
     if reviews:
         warn_of(reviews)
     for warning in sample.warnings:
         click.echo(f"Warning: {warning}", err=True)
-    result = calibration.calibrate(sample.cases, folder.settings, target_recall)
-    destination.write(profile_text(folder.settings, result.select).encode())
+    result = calibration.calibrate(sample.cases, sample.settings, target_recall)
+    destination.write(profile_text(sample.settings, result.select).encode())
     if as_json:
         report = {
             "profile": str(destination),

@@ -3,27 +3,33 @@
 import json
 import sys
 from collections.abc import Callable
+from contextlib import nullcontext, suppress
 from functools import partial, wraps
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from ehrqa import api
+from ehrqa.cli.running import settings_of
+from ehrqa.errors import InputError
 
 if TYPE_CHECKING:
     from ehrqa.outputs.reviews import Reviews
+    from ehrqa.service.store import Store
+    from ehrqa.storage import Location
 
 FORMATS = ["jsonl", "csv", "parquet", "fhir", "archehr-2025"]
+FORMATS += [f"archehr-2026-{subtask}" for subtask in "1234"]
 _FILES = {
     "rewritten": "shards rewritten",
     "staged": "staged or half-written files deleted",
-    "strays": "other files deleted, which named the patient or could not be searched",
     "damaged": "damaged shards deleted; repeat the `ehrqa run` command to redo them",
 }
 _OUT_OF_REACH = """\
 Not reached, and yours to erase:
-  exports, review pages and review files outside this folder, and browsers that opened a page
-  other runs, also those that this one skipped: forget the patient in each
+  exports, reports and review files
+  other runs and stores, also runs that this one skipped: forget the patient in each
   the input, backups and snapshots, and a bucket's old versions"""
 
 
@@ -35,7 +41,7 @@ def review_option(command: Callable[..., None]) -> Callable[..., None]:
         "review_files",
         multiple=True,
         metavar="FILE...",
-        help="Decisions saved from the review page.",
+        help="Review files that an earlier release's page saved.",
     )
     @click.argument("more", nargs=-1, metavar="")
     @wraps(command)
@@ -53,9 +59,6 @@ def warn_of(reviews: "Reviews") -> None:
         click.echo("".join(c if c.isprintable() else " " for c in problem), err=True)
 
 
-FORMATS += [f"archehr-2026-{subtask}" for subtask in "1234"]
-
-
 @click.command()
 @click.argument("run")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
@@ -68,7 +71,7 @@ def status(run: str, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("run")
+@click.argument("run", metavar="RUN|STORE")
 @click.option("--format", "kind", type=click.Choice(FORMATS), default="jsonl", show_default=True)
 @click.option(
     "-o",
@@ -79,32 +82,85 @@ def status(run: str, as_json: bool) -> None:
 )
 @review_option
 @click.option("--approved-only", is_flag=True, help="Only the replies that a reviewer approved.")
-def export(run: str, kind: str, output: str, review_files: list[str], approved_only: bool) -> None:
-    """Write every case of a finished run to one file."""
-    if approved_only and not review_files:
-        raise click.UsageError("--approved-only needs --review FILE")
-    from ehrqa.outputs.export import export as write_export
+@click.option("--new", is_flag=True, help="Only approved replies that no earlier --new handed on.")
+def export(
+    run: str, kind: str, output: str, review_files: list[str], approved_only: bool, new: bool
+) -> None:
+    """Write every case of a finished run, or of a store, to one file."""
+    from ehrqa.outputs.export import Reviewed, write_submission
+    from ehrqa.outputs.export import export as write_rows
     from ehrqa.outputs.reviews import Reviews
     from ehrqa.runs.folder import RunFolder
+    from ehrqa.service.transfer import StoredReviews, hand_on, stored_rows
     from ehrqa.storage import Location
 
-    folder = RunFolder(run)
-    reviews = Reviews(review_files, folder.manifest.run_id) if review_files else None
-    write = partial(write_export, folder, kind, reviews=reviews, approved_only=approved_only)
-    if output == "-":
-        write(sys.stdout.buffer)
+    store, reviews, is_submission = store_at(run), None, kind.startswith("archehr-")
+    for is_wrong, why in (
+        (is_submission and (store or review_files), "a submission holds the model's own answers"),
+        (output.lower().endswith(".zip") and not is_submission, "only a submission is zipped"),
+        (store and review_files, "import review files with `ehrqa serve`"),
+        (new and (not store or output == "-"), "--new needs a store, and a file to write"),
+        (approved_only and not (store or review_files), "--approved-only needs --review FILE"),
+    ):
+        if is_wrong:
+            raise InputError(why)
+    if store:
+        rows, settings = stored_rows(store), StoredReviews(store).settings or settings_of()
     else:
-        target = Location.of(output, folder.settings.run.access)
-        if target in map(Location.of, review_files):
-            raise click.UsageError("-o would overwrite the review; name another file")
-        with target.create() as out:
-            written = write(out, zipped=target.suffix == ".zip")
-        what = (
-            f"approved replies, of {folder.manifest.cases:,} cases," if approved_only else "cases"
+        folder = RunFolder(run)
+        settings, run_id = folder.settings, folder.manifest.run_id
+        reviews = Reviews(review_files, run_id) if review_files else None
+        rows = (
+            Reviewed(case, reviews.of(case) if reviews else None, run_id) for case in folder.cases()
         )
-        click.echo(f"Wrote {written:,} {what} to {output}", err=True)
+    rows = (r for r in rows if not approved_only or (r.review and r.review.state == "approved"))
+    write = partial(write_rows, kind=kind, timezone=settings.input.timezone)
+    target = Location.of(output, settings.run.access)
+    if output != "-":
+        refuse_overwriting(target, run, *review_files)
+    if store and new:
+        written = hand_on(store, target, write)
+    else:
+        with nullcontext(sys.stdout.buffer) if output == "-" else target.create() as out:
+            if is_submission:
+                zipped = target.suffix == ".zip"
+                written = write_submission(
+                    folder, kind.removeprefix("archehr-"), out, zipped=zipped
+                )
+            else:
+                written = write(rows, out)
+    what = "approved replies" if approved_only or new else "cases"
+    click.echo(
+        f"Wrote {written:,} {what} to {output}" * (output != "-"), err=True, nl=output != "-"
+    )
     if reviews:
         warn_of(reviews)
+
+
+def refuse_overwriting(target: "Location", *sources: str) -> None:
+    """Neither what is being read, nor a file that a run folder keeps."""
+    from ehrqa.runs.folder import is_a_runs_own
+    from ehrqa.storage import Location
+
+    for source in (Location.of(source) for source in sources if not is_database(source)):
+        name = target.path.removeprefix(source.path)
+        if name in ("", "-wal", "-shm") or (name != target.path and is_a_runs_own(name[1:])):
+            raise InputError(f"-o would overwrite a file of {source}; name another")
+
+
+def is_database(where: str) -> bool:
+    return "://" in where and not where.startswith(("s3://", "gs://"))
+
+
+def store_at(where: str) -> "Store | None":
+    """None for a run folder."""
+    from ehrqa.service.store import Store
+
+    if not is_database(where):
+        with suppress(OSError), Path(where).open("rb") as file:
+            return Store(where) if file.read(15) == b"SQLite format 3" else None
+        return None
+    return Store(where)
 
 
 @click.command()
@@ -118,12 +174,12 @@ def export(run: str, kind: str, output: str, review_files: list[str], approved_o
     help="The most cases to show: the urgent, the oldest, then the doubtful.  [default: all]",
 )
 def report(run: str, output: str, key: str | None, limit: int | None) -> None:
-    """Write a page on which a clinician edits, approves or rejects RUN's drafts.
+    """Write a read-only page of RUN's drafts. To work on them, use `ehrqa serve`.
 
     The page is one file that uses no network. It holds patient text. A large run goes on in
     FILE-2.html, FILE-3.html and so on.
     """
-    from ehrqa.review.page import write_report
+    from ehrqa.service.report import write_report
 
     written = write_report(run, output, key=key, limit=limit)
     for file, shown in written.pages.items():
@@ -143,16 +199,19 @@ def report(run: str, output: str, key: str | None, limit: int | None) -> None:
     help="As in an export's patient_id.",
 )
 def forget(run: str, patients: tuple[str, ...]) -> None:
-    """Erase a patient from RUN, for good. If it is killed, repeat it.
-
-    Any other file in RUN that may hold the patient is deleted too, so keep exports elsewhere.
-    """
+    """Erase a patient from a run or a store, for good. If it is killed, repeat it."""
     from ehrqa.pipeline.progress import say
     from ehrqa.runs.folder import RunFolder
     from ehrqa.runs.forget import forget_patient
 
     if len(patients) > 1:  # Click would keep the last, and the others would seem erased.
         raise click.UsageError("give one --patient at a time")
+    if store := store_at(run):
+        click.echo(f"Erased {store.forget(patients[0].strip()):,} messages of that patient.")
+        click.echo(_OUT_OF_REACH)
+        if nameless := store.counts()["nameless"]:
+            click.echo(f"  any that are theirs of the {nameless:,} messages that name no patient")
+        return
     erased = forget_patient(RunFolder(run), patients[0], say)
     if erased.cases:
         click.echo(f"Erased {erased.cases:,} case{'s' * (erased.cases > 1)} of that patient.")
@@ -167,6 +226,8 @@ def forget(run: str, patients: tuple[str, ...]) -> None:
         if erased.files[kind]:
             click.echo(f"  {erased.files[kind]:,} {words}")
     click.echo(_OUT_OF_REACH)
+    for name in erased.strays:
+        click.echo(f"  {name!r}, which the run did not write")
     if erased.unattributed:
         click.echo(
             f"  any that are theirs of the {erased.unattributed:,} cases that name no patient"

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import sys
 import tempfile
 import textwrap
@@ -38,7 +39,7 @@ def profile_options(command: Command) -> Command:
 
 
 def settings_of(
-    profile: str | None, server: str | None, model: str | None, assignments: tuple[str, ...]
+    profile: str = "", server: str = "", model: str = "", assignments: tuple[str, ...] = ()
 ) -> "Settings":
     from ehrqa.profiles import load_settings, parse_overrides
 
@@ -134,6 +135,12 @@ def demo(out: str | None, assignments: tuple[str, ...], **chosen: Any) -> None:
         click.secho(f"\n{textwrap.fill(row['question'], 96)}", bold=True)
         print_draft(row)
     click.echo("\nThis inbox is invented. Numbers cite note sentences; a clinician reviews drafts.")
+    run = shlex.quote(out or "runs/demo")
+    steps = [f"ehrqa demo --out {run}"] * (not out) + ["ehrqa reviewer runs/demo.db YOUR_NAME"]
+    click.echo(
+        "To open it as a queue:\n  "
+        + "\n  ".join([*steps, f"ehrqa serve runs/demo.db --add {run}"])
+    )
 
 
 @click.command()

@@ -46,6 +46,7 @@ _PRECAUTION = re.compile(
     r"|\b(?:not|never|don't|avoid)\b.*\b(?:with|while|within|more than|together|empty)\b"
 )
 _ALLERGY = re.compile(r"\ballerg(?:y|ies|ic)\b(?! (?:season|symptom|shot|med|pill))\s*(?::|to\b)")
+_TOLERATED = re.compile(r"\bno\b|tolerat")
 _NEW_DOSE = re.compile(r"\b(?:to|now)\b(?= (?:\w+ )?\d)")
 _BANNED = re.compile(r"\b(?:no|avoid)(?: (?:more|further|any|all|other|oral|by mouth|non\w+))* $")
 _REPLACED_BY = re.compile(r"\b(?:replaced? (?:by|with)|in favou?r of|(?:switch|chang)\w* to) $")
@@ -69,7 +70,8 @@ def read_prescribing(line: str, heading: str, charted: Collection[str]) -> Itera
         is_sure &= not (_SUPPOSED.match(text) or cues.RELATIVE.search(before))
         # "Stop the antibiotic, cephalexin" means that one, and "no NSAIDs such as Aleve" all.
         means_all = named.isdisjoint(members) or word[0].endswith("s")
-        if means_all and is_sure and (is_stopped or _ALLERGY.search(f"{heading}: {lead}")):
+        is_allergic = _ALLERGY.search(f"{heading}: {lead}") and not _TOLERATED.search(text)
+        if is_sure and (is_allergic or (means_all and is_stopped)):
             yield from (Prescribing(drug, Kind.STOP) for drug in members if drug not in named)
     if not mentions:
         return
@@ -82,9 +84,7 @@ def read_prescribing(line: str, heading: str, charted: Collection[str]) -> Itera
         rest = text[drug.end : following.start if following else None]
         rest = _CLAUSE_END.split(rest[:200])[0]
         clause, name = f"{lead}it{rest}", drug.generics[0]
-        if _ALLERGY.search(f"{heading}: {lead}") and not re.search(
-            r"\bno\b|tolerat", before + rest
-        ):
+        if _ALLERGY.search(f"{heading}: {lead}") and not _TOLERATED.search(before + rest):
             yield Prescribing(name, Kind.STOP)
         elif not (_is_not_theirs(lead) or _ONE_OFF.search(clause) or _PRECAUTION.search(clause)):
             found = quantities(_NEW_DOSE.split(rest)[-1]).amounts

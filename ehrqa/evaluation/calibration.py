@@ -18,7 +18,7 @@ from ehrqa.metrics import Counts, bootstrap, bootstrap_f1, count, f1, micro
 from ehrqa.migration import FORMAT_VERSION
 from ehrqa.outputs.reviews import Review, Reviews, merge
 from ehrqa.records import Case, Label, one_line
-from ehrqa.runs.folder import RunFolder
+from ehrqa.runs.manifest import Phase
 
 MIN_GROUPS = 5
 _FOLDS = 10
@@ -194,7 +194,9 @@ def _count_selected(group: Sequence[LabelledCase], settings: SelectSettings) -> 
     for item in group:
         case = item.case.but(sentences=[s.model_copy() for s in item.case.sentences])
         select(case, settings)
-        counts.append(count({sentence.id for sentence in case.evidence}, _gold(item)))
+        cites_all = (settings.rule, settings.cut) == (EVERYTHING.rule, EVERYTHING.cut)
+        chosen = case.sentences if cites_all else case.evidence  # with headings, as `score` has it
+        counts.append(count({sentence.id for sentence in chosen}, _gold(item)))
     return counts
 
 
@@ -203,33 +205,34 @@ class Sample:
     cases: list[LabelledCase]
     left_out: dict[str, int]  # cases, by reason
     warnings: list[str]
+    settings: Settings
 
 
-def read_sample(folder: RunFolder, key_path: str | None, reviews: Reviews | None = None) -> Sample:
+def read_sample(
+    settings: Settings,
+    read_cases: Callable[[Phase], Iterable[Case]],
+    given: dict[str, KeyCase] | None,
+    reviews: Reviews | None = None,
+    example_cases: Sequence[str] = (),
+) -> Sample:
     """The cases that have both scores and labels. A key's labels come before a review's."""
-    settings = folder.settings
     if settings.question.only:
-        raise InputError(f"{folder.root} scored no sentences; run again without question.only")
+        raise InputError("this run scored no sentences; run again without question.only")
     if settings.writer_selects:
-        raise InputError(f"{folder.root} has no votes to fit; measure it with `ehrqa evaluate`")
-    key, of_reviews = reviewed_key(folder.cases(), reviews) if reviews else ({}, {})
-    if key_path:
-        key |= {name: entry for name, entry in folder.read_key(key_path).items() if entry.labels}
-        if not key:
-            raise InputError(f"{key_path} has no relevance labels; use a dev key")
-    elif reviews and not key:
+        raise InputError("this run has no votes to fit; measure it with `ehrqa evaluate`")
+    key, of_reviews = reviewed_key(read_cases("answer"), reviews) if reviews else ({}, {})
+    key |= {name: entry for name, entry in (given or {}).items() if entry.labels}
+    if not key and given is not None:
+        raise InputError("the key has no relevance labels; use a dev key")
+    if not key and reviews:
         why = " ".join(reviews.problems()) or "Approve drafts, or label sentences, on the page."
-        raise InputError(f"the review labels no case of {folder.root}. {why}")
+        raise InputError(f"the review labels no case. {why}")
     common, without_labels = [], 0
-    for case in folder.cases("vote"):
-        if case.case_id in key:
-            common.append(case)
-        else:
-            without_labels += 1
+    for case in read_cases("vote"):
+        common += [case] * (case.case_id in key)
+        without_labels += case.case_id not in key
     if not common:
-        raise InputError(
-            f"{key_path} labels no case of {folder.root}; use the key that belongs to this run"
-        )
+        raise InputError("the key labels no case of this run; use the key that belongs to it")
     labelled = label_cases(common, {case.case_id: key[case.case_id] for case in common})
     cases = [item for item in labelled if item.case.wants_draft]
     left_out = {
@@ -239,7 +242,7 @@ def read_sample(folder: RunFolder, key_path: str | None, reviews: Reviews | None
     }
 
     unlabelled = sum(len(item.case.sentences) - len(item.labels) for item in cases)
-    examples = set(folder.manifest.example_cases if settings.examples.shared else ())
+    examples = set(example_cases if settings.examples.shared else ())
     seen = sum(item.case.content_digest in examples for item in cases)
     problems = {
         **of_reviews,
@@ -258,7 +261,7 @@ def read_sample(folder: RunFolder, key_path: str | None, reviews: Reviews | None
     if own := settings.input.model_dump(exclude_defaults=True, exclude={_BUDGET}):
         names = ", ".join(f"input.{name}" for name in own)
         warnings.append(f"the profile leaves out {names}; give that again with --set")
-    return Sample(cases, left_out, warnings)
+    return Sample(cases, left_out, warnings, settings)
 
 
 def profile_text(settings: Settings, select: SelectSettings) -> str:

@@ -44,8 +44,8 @@ def pair_rows(
     days = np.unique([s.copied_from or s.date or "" for s in sentences], return_inverse=True)[1]
     is_text = np.array([not sentence.is_heading for sentence in sentences])
     can_follow = (np.arange(count)[:, None] < later) & (days[:, None] <= days[later])
-    # A record is followed by rule, and a copy is no news.
-    is_news = np.array([not (sentence.record or sentence.copied_from) for sentence in sentences])
+    # A record is followed by rule, and a copy or an overruled line is no news.
+    is_news = np.array([not (s.record or s.copied_from or s.outdated_by) for s in sentences])
     can_follow &= is_text[:, None] & (is_text & is_news)[later]
     alike, same_note = vectors @ vectors[later].T, notes[:, None] == notes[later]
     # "The result above was wrong" takes its subject from the lines beside it.

@@ -24,6 +24,11 @@ _BARE_DOSE = re.compile(
     r"(?:^\W*|[:,] |\b(?:to|then|take|give|now|start|continue|resume|is) )"
     r"\d[\d.]* ?(?:mg|mcg|units?)\b(?!/| of )"
 )
+_LISTS = {  # the records that a general question asks for, by how they begin
+    r"\b(?:what|which) (?:medic\w+|meds|pills|prescriptions) (?:am|is|do|does|should) "
+    r"(?:\w+ ){1,4}?(?:on|tak\w+)(?: now)?\?|\b(?:medication|med) list\b": "Active prescription",
+    r"\b(?:next|when is my) (?:appointment|appt|visit)\b": "Appointment scheduled",
+}
 _LINES_BACK = 6
 
 
@@ -86,8 +91,11 @@ def named_records(case: Case) -> list[Sentence]:
         return []
     message = spelled_out(with_thread(case.message, case))
     words = content_words(in_charts_words(message, " ".join(s.line for s in records).lower(), ()))
+    listed = next((pattern for pattern in _LISTS if re.search(pattern, message, re.I)), "")
 
     def is_named(sentence: Sentence) -> bool:
+        if sentence.line.startswith(_LISTS.get(listed, "\0")):
+            return True
         if sentence.record == "medication":
             return case.topic == "refill" and bool(drug_names(sentence.line) & drug_names(message))
         name = name_words(

@@ -11,10 +11,10 @@ _ACTIVE, _STOPPED, _ENDED = "current", "stopped", "ended"
 _STATUSES: dict[str, dict[str, tuple[str, str]]] = {
     "medication": {
         "active": ("Active prescription", _ACTIVE),
-        "reported": ("Reported as taking", _ACTIVE),
-        "stopped discontinued": ("Stopped", _STOPPED),
+        "reported": ("Reported as taking", "reported"),
+        "stopped discontinued d/c dc inactive ended": ("Stopped", _STOPPED),
         "cancelled": ("Cancelled", _STOPPED),
-        "on-hold held": ("On hold", _STOPPED),
+        "on-hold held suspended": ("On hold", _STOPPED),
         "not-taken": ("Not taking", _STOPPED),
         "do-not-perform": ("Do not take", _STOPPED),
         "completed expired": ("Past prescription, which has ended", _ENDED),
@@ -73,14 +73,14 @@ def with_fact(
         return note.without_text(Skip.UNREADABLE_RECORD)
     known = (words for codes, words in _STATUSES[kind].items() if status in codes.split(" "))
     opening, state = next(known, (f"{kind.capitalize()} with status {status or 'unknown'}", _ENDED))
-    since = note.date.date().isoformat() if note.date else ""
-    if kind == "medication" and state != _ACTIVE:
+    since = note.date.isoformat() if note.date else ""
+    if kind == "medication" and state in (_STOPPED, _ENDED):
         what = ""
     if kind == "medication" and state == _STOPPED and since:  # The day of the stop is not known.
-        why, note = "; ".join(filter(None, [why, f"prescribed {since}"])), note.but(date=None)
+        why, note = "; ".join(filter(None, [why, f"prescribed {since[:10]}"])), note.but(date=None)
     text = " ".join(filter(None, [f"{opening}: {name}{what}".rstrip(" ."), why and f"({why})"]))
     fact = Fact(kind=kind, name=name, state=state, since=since)
-    return note.but(text=f"{one_line(text)}.", fact=fact)
+    return note.but(text=f"{one_line(text)}.", fact=fact, type=kind.capitalize())
 
 
 def result_words(value: str, flag: str, normal_range: str) -> str:

@@ -62,6 +62,7 @@ def with_document(note: Note, document: Document, settings: InputSettings) -> No
     if _is_garbled(document.text):
         return note.without_text(Skip.NOT_LANGUAGE)
     note.text, note.has_strikes = document.text, document.has_strikes
+    note.type = note.type or next((name for name in document.types if name[0].isalpha()), "")
     note.labelled = list(document.labelled)
     note.stated_patient = list(document.patient_ids) or note.stated_patient
     if document.partial:

@@ -102,8 +102,8 @@ class Fact(Record):
 
     kind: str
     name: str
-    state: str  # current, stopped or ended
-    since: str = ""  # the day on which it was ordered or recorded
+    state: str  # current, reported, stopped or ended
+    since: str = ""  # when it was ordered or recorded
     is_frequent: bool = False  # as vital signs are
 
 
@@ -131,7 +131,7 @@ class Note(Source):
     fact: Fact | None = None
     caption: str = ""  # to be read before each of its sentences, such as "Unsigned note"
     results: list[str] = Field(default_factory=list)  # the ids of a report's Observations
-    title: str = ""  # of a report
+    type: str = ""  # such as "Progress note", or a report's test
     is_superseded: bool = False
 
     def without_text(self, reason: Skip) -> Self:

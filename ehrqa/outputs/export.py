@@ -1,14 +1,14 @@
-"""Streams a finished run to one file, as rows or as an ArchEHR-QA submission."""
+"""Streams cases to one file, as rows or as an ArchEHR-QA submission."""
 
 import codecs
 import csv
+import itertools
 import json
 import random
 import re
 import zipfile
-from collections.abc import Iterable, Iterator
-from itertools import islice
-from typing import IO, Any
+from collections.abc import Iterable
+from typing import IO, Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 from ehrqa.errors import InputError
 from ehrqa.hashing import seed_for
 from ehrqa.outputs.fhir import communication
-from ehrqa.outputs.reviews import Review, Reviews
+from ehrqa.outputs.reviews import Review
 from ehrqa.outputs.rows import SCHEMA, answer_row
 from ehrqa.outputs.spreadsheet import COLUMNS, cells
 from ehrqa.records import Case
@@ -27,52 +27,34 @@ NO_EVIDENCE = "No citations found"
 NO_ANSWER = "No answer was produced"
 
 
-def export(
-    folder: RunFolder,
-    kind: str,
-    out: IO[bytes],
-    *,
-    zipped: bool = False,
-    reviews: Reviews | None = None,
-    approved_only: bool = False,
-) -> int:
-    """Gives the number of cases written."""
-    if kind.startswith("archehr-"):
-        if reviews:
-            raise InputError("a submission holds the model's own answers; leave out --review")
-        _write_submission(folder, kind.removeprefix("archehr-"), out, zipped=zipped)
-        return folder.manifest.cases
-    if zipped:
-        raise InputError("only a submission is written as .zip; choose another file ending")
-    cases, written = folder.cases(), 0
+class Reviewed(NamedTuple):
+    case: Case
+    review: Review | None
+    run_id: str | None
 
-    def chosen() -> Iterator[tuple[Case, Review | None]]:
-        nonlocal written
-        for case in cases:
-            review = reviews.of(case) if reviews else None
-            if not approved_only or (review and review.state == "approved"):
-                written += 1
-                yield case, review
 
-    rows = (answer_row(case, folder.manifest.run_id, review) for case, review in chosen())
+def export(rows: Iterable[Reviewed], out: IO[bytes], kind: str, timezone: str) -> int:
+    """Gives the number of rows written."""
+    written = itertools.count()
+    chosen = (row for row, _ in zip(rows, written, strict=False))
+    plain = (answer_row(case, run_id, review) for case, review, run_id in chosen)
     if kind == "jsonl":
-        out.writelines(_encode(row) + b"\n" for row in rows)
+        out.writelines(_encode(row) + b"\n" for row in plain)
     elif kind == "fhir":
-        out.writelines(_encode(communication(*pair)) + b"\n" for pair in chosen())
+        out.writelines(_encode(communication(case, review)) + b"\n" for case, review, _ in chosen)
     elif kind == "csv":
         # Excel reads a file as UTF-8 only if it starts with the byte-order mark.
         writer = csv.writer(codecs.getwriter("utf-8-sig")(out))
         writer.writerow(COLUMNS)
-        timezone = folder.settings.input.timezone
-        writer.writerows(cells(row, timezone) for row in rows)
+        writer.writerows(cells(row, timezone) for row in plain)
     else:
         with pq.ParquetWriter(out, SCHEMA, compression="zstd") as tables:
-            while group := list(islice(rows, _ROWS_IN_A_GROUP)):
+            while group := list(itertools.islice(plain, _ROWS_IN_A_GROUP)):
                 tables.write_table(pa.Table.from_pylist(group, SCHEMA))
-    return written
+    return next(written)
 
 
-def _write_submission(folder: RunFolder, rules: str, out: IO[bytes], *, zipped: bool) -> None:
+def write_submission(folder: RunFolder, rules: str, out: IO[bytes], *, zipped: bool) -> int:
     seed = folder.settings.seed
     submission = (submission_row(case, rules, seed) for case in folder.cases())
     if zipped:
@@ -81,6 +63,7 @@ def _write_submission(folder: RunFolder, rules: str, out: IO[bytes], *, zipped: 
             _write_array(submission, member)
     else:
         _write_array(submission, out)
+    return folder.manifest.cases
 
 
 def _write_array(items: Iterable[dict[str, Any]], out: IO[bytes]) -> None:

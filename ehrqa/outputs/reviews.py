@@ -125,7 +125,9 @@ class Reviews:
         return [decision for decision in last if decision.digest == seen], stale
 
     def of(self, case: Case) -> Review | None:
-        current, stale = self.standing(case)
+        return self.merged(case, *self.standing(case))
+
+    def merged(self, case: Case, current: list[Decision], stale: list[Decision]) -> Review | None:
         review = merge(case, current) or (Review("stale", stale) if stale else None)
         if review and review.state == "conflict":
             self.conflicts[case.case_id] = review.reviewer

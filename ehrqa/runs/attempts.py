@@ -125,6 +125,7 @@ def begin_attempt(
         settings=(given or settings).model_dump(mode="json"),
         chain=chain,
         input_digest=source.digest,
+        notes=survey.notes,
         cases=survey.cases - forgotten.cases,
         shard_sizes={chain["prepare"]: size} | earlier.shard_sizes,
         prompts={name: digest(text) for name, text in sorted(materials.templates.items())},

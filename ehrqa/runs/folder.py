@@ -1,6 +1,7 @@
 """The run folder: a manifest, and each phase's shards under that phase's fingerprint."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -11,11 +12,14 @@ from ehrqa.errors import InputError
 from ehrqa.inputs.archehr import KeyCase, read_key
 from ehrqa.records import Case
 from ehrqa.runs.counts import Counts
-from ehrqa.runs.manifest import Manifest, Phase, bad_manifest, read_manifest
+from ehrqa.runs.manifest import PHASES, Manifest, Phase, bad_manifest, read_manifest
 from ehrqa.runs.shards import Damaged, Fault, Shard, each_shard, open_shard, read_shard, write_shard
 from ehrqa.storage import Access, Location
 
 HALF_FORGOTTEN = "`ehrqa forget` has not finished; repeat it"
+
+
+_DRAFT = r"\.[\w.-]+\.partial"
 
 
 class RunFolder:
@@ -156,3 +160,10 @@ class RunFolder:
     def cases(self, phase: Phase = "answer") -> Iterator[Case]:
         """Stream every case, as that phase left it."""
         return (case for file in self.shard_files(phase) for case in read_shard(file))
+
+
+def is_a_runs_own(name: str) -> bool:
+    """Whether a run writes a file of this name in its folder."""
+    in_a_phase = rf"({'|'.join(PHASES)})/\w+/([\d-]+\.parquet|done\.json|staging/.*|{_DRAFT})"
+    records = r"manifest\.json|earlier\.json|\.lock|\.heartbeat|\.gitignore"
+    return bool(re.fullmatch(f"{in_a_phase}|{records}|{_DRAFT}", name))

@@ -1,13 +1,9 @@
 """Erases a patient from a run folder: find their cases, record that, and then rewrite."""
 
-import json
-import os
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import pyarrow as pa
 
@@ -18,16 +14,10 @@ from ehrqa.errors import InputError
 from ehrqa.inputs.sources import Question
 from ehrqa.records import Case
 from ehrqa.runs import lock
-from ehrqa.runs.folder import RunFolder
-from ehrqa.runs.manifest import PHASES, Forgotten
+from ehrqa.runs.folder import RunFolder, is_a_runs_own
+from ehrqa.runs.manifest import PHASES
 from ehrqa.runs.shards import Damaged, each_shard, write_shard
 from ehrqa.storage import Location
-
-_IN_A_PHASE = re.compile(rf"({'|'.join(PHASES)})/\w+/(.*)", re.DOTALL)
-_LOCKS = (".lock", ".heartbeat", ".gitignore")
-_MOST_BYTES_SEARCHED = 64 << 20
-_QUOTED_CHARS = 40
-_CASE_ID = re.compile(r'"case_id":\s*("(?:[^"\\]|\\.)*")')
 
 
 @dataclass
@@ -36,28 +26,20 @@ class Contents:
 
     shards: list[Location] = field(default_factory=list)  # of every fingerprint
     staged: list[Location] = field(default_factory=list)  # and half written
-    strays: list[Location] = field(default_factory=list)  # such as an export that was put here
+    strays: list[str] = field(default_factory=list)  # such as an export that was put here
 
 
 def _list_contents(folder: RunFolder) -> Contents:
-    contents, records = Contents(), (folder.manifest_file, folder.history_file)
+    contents = Contents()
     for file in folder.root.children(recursive=True, hidden=True):
         name = folder.name_of(file)
-        rest = found[2] if (found := _IN_A_PHASE.fullmatch(name)) else ""
-        if file in records or name in _LOCKS or rest == "done.json":
-            continue
-        if re.fullmatch(r"[\d-]+\.parquet", rest):
-            contents.shards.append(file)
-        elif rest.startswith("staging/"):
+        if not is_a_runs_own(name):
+            contents.strays.append(name)
+        elif "/staging/" in name or name.endswith(".partial"):
             contents.staged.append(file)
-        elif _is_inside(file, folder.root):
-            (contents.staged if name.endswith(".partial") else contents.strays).append(file)
+        elif name.endswith(".parquet"):
+            contents.shards.append(file)
     return contents
-
-
-def _is_inside(file: Location, root: Location) -> bool:
-    """What a link leads to is not ours to delete."""
-    return bool(file.scheme) or os.path.realpath(file.path).startswith(f"{root.path}/")
 
 
 @dataclass(repr=False)
@@ -79,30 +61,6 @@ class Traces:
 
     def is_theirs(self, patient_id: str | None) -> bool:
         return bool(patient_id and patient_key(patient_id) == patient_key(self.patient_id))
-
-    def may_be_in(self, file: Location, forgotten: Forgotten) -> bool:
-        """Only plain text that names none of the patient's ids or messages is in the clear."""
-        if file.info().size > _MOST_BYTES_SEARCHED:
-            return True
-        with file.open_seekable() as source:
-            data = source.read()
-        try:
-            text = data.decode()
-            # Of cases that were erased before, only hashes are left to search by.
-            if any(forgotten.has_case(json.loads(one)) for one in _CASE_ID.findall(text)):
-                return True
-        except ValueError:
-            return True
-        return "\0" in text or bool(self._mention.search(f"{file.name}\n{text}"))
-
-    @cached_property
-    def _mention(self) -> re.Pattern[str]:
-        ids = {self.patient_id.removeprefix("Patient/"), *self.notes}
-        ids |= {case.case_id for case in self.cases}
-        texts = {text[:_QUOTED_CHARS] for c in self.cases for text in (c.question, c.narrative)}
-        names = (form for one in ids for form in (one, json.dumps(one)[1:-1]))
-        patterns = [rf"(?<![^\W_]){re.escape(name)}(?![^\W_])" for name in names]
-        return re.compile("|".join([*patterns, *map(re.escape, filter(None, texts))]))
 
 
 def _find_traces(folder: RunFolder, contents: Contents, patient_id: str) -> Traces:
@@ -165,6 +123,7 @@ class Erased:
     was_known: bool  # an earlier `forget` named this patient
     unattributed: int  # cases that name no patient
     files: Counter[str]  # by what became of them
+    strays: list[str]  # files that are not the run's, which it leaves
 
 
 def forget_patient(folder: RunFolder, patient_id: str, say: Callable[[str], None]) -> Erased:
@@ -183,14 +142,13 @@ def forget_patient(folder: RunFolder, patient_id: str, say: Callable[[str], None
                 f"{folder.root} holds no case of that patient, so nothing was erased. Give the id "
                 f"as an export's patient_id has it.{nameless * bool(traces.unattributed)}"
             )
-        # These go first: a run can finish the rest, but is not told the id to search them for.
-        strays = [file for file in contents.strays if traces.may_be_in(file, forgotten)]
-        for file in strays:
-            file.delete()
         _record(folder, patient_id, traces)
-        files = erase(folder, contents) + Counter(strays=len(strays))
+        files = erase(folder, contents)
+    strays = sorted(
+        {name.partition("/")[0] if name[0] == "." else name for name in contents.strays}
+    )
     return Erased(
-        len({case.case_id for case in traces.cases}), was_known, traces.unattributed, files
+        len({case.case_id for case in traces.cases}), was_known, traces.unattributed, files, strays
     )
 
 

@@ -112,6 +112,7 @@ class Manifest(Record):
     settings: dict[str, Any]
     chain: dict[Phase, str]  # each phase's current fingerprint
     input_digest: str = ""
+    notes: str = ""  # where they were read, so that a reviewer can see the whole chart
     cases: int = 0
     shard_sizes: dict[str, int] = {}  # in cases, by the prepare phase's fingerprint
     shards: list[str] | None = None  # fixed by the prepare phase

@@ -23,7 +23,11 @@ def read_expected(name: str | Path) -> dict[str, Expected]:
 def read_inbox(name: str | Path, settings: Settings) -> list[Case]:
     """One of ours by its name, or any by its absolute path."""
     inbox = Inbox.read(Location.of(DATA / "inbox" / name))
-    survey = survey_input(inbox.questions.uri, inbox.notes.uri, settings, None)
+    return read_cases(inbox.questions.uri, inbox.notes.uri, settings)
+
+
+def read_cases(messages: str, notes: str, settings: Settings) -> list[Case]:
+    survey = survey_input(messages, notes, settings, None)
     questions = [record for record in survey.records() if isinstance(record, Question)]
     return join_in_memory(
         questions,

@@ -14,8 +14,8 @@ from ehrqa.outputs.spreadsheet import why_no_draft
 from ehrqa.profiles import load_settings
 from ehrqa.reasons import Reason
 from ehrqa.records import AnswerSentence
-from ehrqa.review.flags import flags_of
 from ehrqa.runs.materials import load_materials
+from ehrqa.service.flags import flags_of
 from tests.answer.test_checker import WordModel
 from tests.engines.test_openai_engine import said, serve  # noqa: F401
 from tests.standin import EXAM_PASSED, Scripted, fields, verdicts

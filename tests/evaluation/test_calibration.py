@@ -134,7 +134,7 @@ def test_evidence_in_one_case_only_and_empty_text_do_not_break_a_fold():
         item.labels.update(dict.fromkeys(item.labels, "not-relevant"))
     cases[1].case.sentences[0].text = ""
     result = calibrate(cases, LAPTOP)
-    assert result.baseline.precision == pytest.approx(100 * 3 / 59)
+    assert result.baseline.precision == pytest.approx(100 * 3 / 60)
 
 
 def test_laptop_was_fitted_on_the_shipped_examples_as_they_are_now():

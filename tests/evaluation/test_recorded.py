@@ -81,7 +81,7 @@ def test_evaluate_runs_the_job_and_the_plain_prompt(replay, tmp_path):
     assert (figures["messages"], figures["failed"], figures["baseline_failed"]) == (6, 0, 0)
     assert figures["needed_facts_selected"] == 100
     assert 0 < figures["needed_facts_cited"] < 100
-    assert 1 < figures["requests_per_message"] <= 4
+    assert 1 <= figures["requests_per_message"] <= 4  # An urgent message costs none.
     assert figures["baseline_requests_per_message"] == 1
     rows = {row["case_id"]: row for row in Run(tmp_path / "run").to_arrow().to_pylist()}
     # It wrote that a second shingles vaccine was missing, of which the chart says nothing.

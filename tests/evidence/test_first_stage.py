@@ -12,14 +12,13 @@ from ehrqa.runs.materials import load_materials
 from ehrqa.stages import vote_stage
 from jobs.measure.benchmark.charts import inbox, write_tables
 from jobs.measure.first_stage import needed_among
-from jobs.measure.inboxes import read_inbox
+from jobs.measure.inboxes import read_cases
 from tests.hashed import Hashed
 from tests.support import FORMAT_1, ehrqa, make_case
 
 
 def read(folder, settings, notes=0):
-    write_tables(folder, inbox(1, notes))
-    return read_inbox(folder, settings)
+    return read_cases(*write_tables(folder, inbox(1, notes)), settings)
 
 
 @pytest.mark.parametrize(("size", "votes"), [(30, 30), (90, 40), (180, 60)])

@@ -111,7 +111,7 @@ TOO_LARGE = {
     "html rowspan": lambda: html(f"<table><tr><td rowspan=99999>{'a' * MB}<td>" + "<tr>" * 99_999),
     "html spaces": lambda: html(f"<table><tr><td colspan=250><td>a{'<tr><td>a' * 99_999}"),
     "html blank lines": lambda: html("<pre>" + "\n" * 30 * MB),
-    "css selector": lambda: html(f"<style>x{' b' * 100}{{display:none}}</style>{'<b>' * 120}a"),
+    "html open tags": lambda: html("<a " * 900_000),
     "css rules": lambda: html(f"<style>{'p b{display:none}' * 20_000}</style>{'<p>a' * 20_000}"),
     "rtf groups": lambda: rtf("{" * 10 * MB),
     "rtf tokens": lambda: rtf(r"\b" * 10 * MB),
@@ -127,9 +127,9 @@ TOO_LARGE = {
 CORRUPT = {
     "zip understated": understated_zip_bomb,
     "billion laughs": billion_laughs,
-    "html open tags": lambda: html("<a " * 900_000),
 }
 HARMLESS = {
+    "css selector": lambda: html(f"<style>x{' b' * 100}{{display:none}}</style>{'<b>' * 120}a"),
     "rtf escapes": lambda: rtf(r"a{\strike " + r"\'41" * 7 * MB + "}"),
     "rtf struck runs": lambda: rtf("a" + r"{\strike  }" * 400_000 + "."),
     "rtf unopened groups": lambda: rtf("a" + "}" * MB),

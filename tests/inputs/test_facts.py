@@ -205,3 +205,24 @@ def test_a_table_gives_the_same_sentences(tmp_path):
     facts.write_text(header + "1,p,2025-01-01,pill,warfarin,,,,,,")
     with pytest.raises(InputError, match="kind must be one of medication"):
         build(asked, facts)
+
+
+def test_a_dosage_keeps_every_limit(read):
+    repeat = {"frequency": 1, "period": 1, "periodUnit": "d", "dayOfWeek": ["mon"]}
+    dosage = {
+        "doseAndRate": [{"doseQuantity": {"value": 15, "code": "mg"}}],
+        "timing": {"repeat": repeat | {"boundsDuration": {"value": 4, "unit": "wk"}}},
+        "maxDosePerPeriod": {
+            "numerator": {"value": 15, "unit": "mg"},
+            "denominator": {"value": 7, "unit": "d"},
+        },
+    }
+    assert text_of(read(order(drug="methotrexate", dosageInstruction=[dosage]))).endswith(
+        "dose 15 mg only on mon once a day at most 15 mg in 7 days for 4 weeks."
+    )
+
+
+def test_a_link_to_another_server_merges_nothing(read):
+    link = {"type": "replaces", "other": {"reference": "https://other.example/fhir/Patient/q"}}
+    patient = {"resourceType": "Patient", "id": "p", "link": [link]}
+    assert text_of(read(patient, note("a", "p", "Mine."), note("b", "q", "Hers."))) == "Mine."

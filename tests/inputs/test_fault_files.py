@@ -5,6 +5,8 @@ import tomllib
 
 import openpyxl
 import pytest
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 
 from ehrqa import InputError
 from ehrqa.charts.splitting.sentences import split_note
@@ -79,6 +81,10 @@ def test_a_workbook_as_people_keep_it(chart, tmp_path):
     sheet["C4"].font = openpyxl.styles.Font(strike=True)
     book.save(file := tmp_path / "notes.xlsx")
     assert text_of(chart(file, "7")) == "New."
+    sheet["C5"] = CellRichText(TextBlock(InlineFont(strike=True), "Wrong. "), "New.")
+    book.save(file)
+    with pytest.raises(InputError, match="struck words"):
+        chart(file)
     file.write_bytes(file.read_bytes()[:200])
     with pytest.raises(InputError, match="damaged"):
         chart(file)

@@ -169,7 +169,7 @@ def test_exclusions(read, name):
         exclude_security_labels=[name],
     ) == [
         *[gone("excluded_security_label")] * 3,
-        note(),
+        note(type="Psychiatry"),
     ]
     binary = {"resourceType": "Binary", "id": "b", "meta": meta} | inline("Private.")
     [found] = read(read_notes, binary, exclude_security_labels=[name])

@@ -372,8 +372,8 @@ def test_types_are_excluded_under_a_mapping(notes):
         exclude_types=["social work"],
     )
     assert found == [
-        Note(note_id="1", patient_id="9", left_out="excluded_type"),
-        Note(note_id="2", patient_id="9", text="Ok"),
+        Note(note_id="1", patient_id="9", left_out="excluded_type", type="Social Work "),
+        Note(note_id="2", patient_id="9", text="Ok", type="Nursing"),
     ]
 
 

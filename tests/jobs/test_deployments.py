@@ -57,7 +57,7 @@ def enters_the_image(path):
         ".git/config",
         "slurm-1.out",
         "ehrqa/notes.parquet",
-        "ehrqa/review/review.html",
+        "ehrqa/service/review.html",
         "jobs/data/notes.jsonl",
         "jobs/profiles/run/manifest.json",
         "prompts/examples/ours.xml",

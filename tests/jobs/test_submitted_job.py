@@ -107,6 +107,7 @@ def test_the_cluster_profile_from_raw_notes_to_checked_answers(head, tmp_path):
     run += sets({"examples.count": 3, "answer.max_evidence": 0, "answer.word_limit": 20})
     # A model that recites by its last token cannot repeat one, as JSON must.
     run += sets({"answer.voice": "clinician", "answer.structured": False, "check.judge": False})
+    run += sets({"route.enabled": False})  # It would answer the narrow questions at random.
     classifier = {"model": str(write_reciter(tmp_path / "small", "essential"))}
 
     gptq = {"quant_method": "gptq", "bits": 4, "group_size": 128, "desc_act": True, "sym": True}

@@ -95,7 +95,7 @@ def worked(desk):
 @pytest.mark.parametrize("kind", ["jsonl", "parquet"])
 def test_the_approved_text_is_the_answer_and_the_draft_stays_beside_it(worked, kind):
     kept, edited, written = worked.export(kind, "--approved-only")
-    assert "3 approved replies, of 6 cases" in worked.stderr
+    assert "3 approved replies" in worked.stderr
     assert (kept["answer"], kept["edited"], kept["sentences"][0]["citations"]) == (
         DRAFT,
         False,

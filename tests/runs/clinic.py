@@ -1,7 +1,6 @@
 """An invented inbox in which every text and id names its patient, and ways to run it."""
 
 import csv
-import io
 import json
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -12,9 +11,6 @@ import pyarrow.parquet as pq
 import pytest
 import tomli_w
 
-from ehrqa import InputError
-from ehrqa.outputs.export import export
-from ehrqa.runs.folder import RunFolder
 from ehrqa.storage import Location
 from tests.standin import StandIn
 from tests.support import ehrqa, read_rows, sets
@@ -95,11 +91,9 @@ class Clinic:
 
     def refusal(self):
         """Why it cannot be exported. Stdout cannot be taken back, so it must get nothing."""
-        out = io.BytesIO()
-        with pytest.raises(InputError) as refused:
-            export(RunFolder(self.out), "jsonl", out)
-        assert not out.getvalue()
-        return str(refused.value)
+        refused = self.call("export", self.out, "-o", "-", code=2)
+        assert not refused.stdout
+        return refused.stderr
 
     def ids(self):
         return sorted(row["case_id"] for row in self.rows())

@@ -13,8 +13,8 @@ from ehrqa.runs import lock
 from ehrqa.runs.folder import RunFolder
 from ehrqa.runs.manifest import PHASES
 from ehrqa.storage import Location
-from tests.review.pages import write_key
 from tests.runs.clinic import PATIENTS, Engine, Killed, everything_in, inbox, killed, message, note
+from tests.service.pages import write_key
 from tests.support import FORMAT_1, make_case, write_run
 
 # Ana's, though one names only her note, one spells her id as FHIR does, and two fail.
@@ -38,7 +38,7 @@ def test_the_patient_leaves_every_file(clinic):
     assert list(clinic.out.glob("prepare/*/staging/notes/*"))
     with killed("staging"):  # It is current again, and the other's staging is still there.
         clinic.run(input__sentence_budget=2)
-    for name, text in {"copy.jsonl": "zqana", ".x.partial": "zqana", "read.me": "Ours."}.items():
+    for name, text in {".x.partial": "zqana", "read.me": "Ours."}.items():
         (clinic.out / name).write_text(text)
     (clinic.folder / "input").mkdir()
     (clinic.out / "link").symlink_to(clinic.folder / "input")
@@ -91,23 +91,16 @@ def test_it_can_be_killed_anywhere_and_no_reader_gives_the_patient_meanwhile(cli
     assert step > len(PHASES)
 
 
-def test_whichever_command_finishes_it_no_export_or_review_is_left(clinic):
-    clinic.write([message("zqana", 0, case_id="m1"), message("zqben", 0)])
-    clinic.run(out="whole")
-    review = json.dumps({"decisions": [{"case_id": "m1", "text": "Dear Ana"}]})
-    (clinic.out / "review.json").write_text(review)
-    clinic.call("export", clinic.out, "-o", clinic.out / "rows.jsonl")
-    for step in range(5):
-        clinic.out = shutil.copytree(clinic.folder / "whole", clinic.folder / f"copy{step}")
-        with killed(step):
-            clinic.forget("zqana")
-        is_pending = RunFolder(clinic.out).manifest.forgotten.pending
-        clinic.run() if is_pending else clinic.forget("zqana")
-        assert [file.name for file in clinic.out.glob("*.json*")] == ["manifest.json"]
-    assert is_pending
-
-    (clinic.out / "late.json").write_text(review)
-    assert "1 other files deleted" in clinic.forget("zqana").stdout
+def test_other_files_are_named_and_left(clinic):
+    clinic.write([message("zqana", 0), message("zqben", 0)])
+    clinic.run()
+    others = [clinic.out / name for name in ("paper.pdf", ".git/objects/ab", "rows.jsonl")]
+    for file in others:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(b"\0zqana")
+    said = clinic.forget("zqana")
+    assert all(file.exists() for file in others)
+    assert all(name in said.stdout + said.stderr for name in ("paper.pdf", ".git", "rows.jsonl"))
 
 
 @pytest.mark.parametrize("own_notes", [False, True])

@@ -28,7 +28,8 @@ def _amount(json: object, path: str) -> str:
     if value is None:
         return ""
     number = f"{value:.6g}" if isinstance(value, float) and abs(value) < 1e5 else as_text(value)
-    return f"{text_at(json, f'{path}.comparator')}{number} {text_at(json, f'{path}.unit')}".strip()
+    unit = text_at(json, f"{path}.unit") or text_at(json, f"{path}.code")
+    return f"{text_at(json, f'{path}.comparator')}{number} {_UNITS.get(unit, unit)}".strip()
 
 
 def _range(json: object, path: str) -> str:
@@ -39,24 +40,37 @@ def _range(json: object, path: str) -> str:
 
 
 def _dosage(dosage: Json) -> str:
+    """Every limit is given: without its weekday, a weekly dose would read as a daily one."""
     if written := text_at(dosage, "text") or text_at(dosage, "patientInstruction"):
         return written
-    times, period, unit = (
-        text_at(dosage, f"timing.repeat.{name}") for name in ("frequency", "period", "periodUnit")
-    )
-    every = f"every {period} {_UNITS.get(unit, unit)}".replace("every 1 days", "a day")
-    dose = _amount(dosage, "doseAndRate.doseQuantity") or _range(dosage, "doseAndRate.doseRange")
-    parts = [
-        dose and f"dose {dose}",
-        concept(dosage, "route"),
-        f"{times or 1} times {every}".replace("1 times", "once", times in ("", "1"))
-        if period
-        else "",
-        concept(dosage, "timing.code"),
-        "as needed" * bool(dosage.get("asNeededBoolean") or dosage.get("asNeededCodeableConcept")),
-        concept(dosage, "additionalInstruction"),
-    ]
-    return " ".join(filter(None, parts))
+
+    def repeat(*names: str, between: str = "-") -> str:
+        return between.join(
+            as_text(one) for n in names for one in find(dosage, f"timing.repeat.{n}")
+        )
+
+    days, unit = repeat("dayOfWeek", between=", "), repeat("periodUnit")
+    period = f"every {repeat('period', 'periodMax')} {_UNITS.get(unit, unit)}"
+    period = "a day" if period == "every 1 days" else period
+    most = (_amount(dosage, f"maxDosePerPeriod.{part}") for part in ("numerator", "denominator"))
+    parts = {
+        "dose {}": _amount(dosage, "doseAndRate.doseQuantity")
+        or _range(dosage, "doseAndRate.doseRange"),
+        "{}": concept(dosage, "route"),
+        "only on {}": days,
+        f"{{}} times {period}": (repeat("frequency", "frequencyMax") or "1") * bool(unit),
+        "at {}": repeat("when", "timeOfDay", between=", "),
+        "({})": concept(dosage, "timing.code"),
+        "as {}": "needed"
+        * bool(dosage.get("asNeededBoolean") or dosage.get("asNeededCodeableConcept")),
+        "at most {}": " in ".join(filter(None, most)),
+        "for {}": _amount(dosage, "timing.repeat.boundsDuration"),
+        "{} doses in all": repeat("count"),
+        "until {}": repeat("boundsPeriod.end")[:10],
+        "- {}": concept(dosage, "additionalInstruction"),
+    }
+    text = " ".join(form.replace("{}", value, 1) for form, value in parts.items() if value)
+    return text.replace(" 1 times", " once")
 
 
 def _status(resource: Resource) -> str:
@@ -77,7 +91,8 @@ def _medication(note: Note, resource: Resource, _: InputSettings) -> Note:
         name, note = UNNAMED, note.but(pointers=[Pointer(binary_id=f"Medication/{target}")])
     dosages = find(json, "dosageInstruction") + find(json, "dosage")
     refills = text_at(json, "dispenseRequest.numberOfRepeatsAllowed")
-    parts = ["; then ".join(filter(None, map(_dosage, dosages))), refills and f"refills: {refills}"]
+    joint = "; then " if len({text_at(one, "sequence") for one in dosages}) > 1 else "; and "
+    parts = [joint.join(filter(None, map(_dosage, dosages))), refills and f"refills: {refills}"]
     status = _status(resource)
     status = "reported" if (status, resource.kind) == ("active", "MedicationStatement") else status
     what = "".join(f", {part.rstrip('.')}" for part in parts if part)
@@ -97,19 +112,24 @@ def _measured(json: Json) -> str:
         "not available" * bool(find(json, "dataAbsentReason")),
     )
     flag = concept(json, "interpretation") or _code(json, "interpretation")
-    normal = _range(json, "referenceRange") or text_at(json, "referenceRange.text")
+    ranges = find(json, "referenceRange")  # Of several, it is not known which applies.
+    normal = (
+        "" if len(ranges) != 1 else _range(json, "referenceRange") or text_at(ranges[0], "text")
+    )
     return result_words(next(filter(None, values), ""), flag, normal)
 
 
 def _result(note: Note, resource: Resource, _: InputSettings) -> Note:
     json = resource.json
     parts = (f"; {concept(part, 'code')}{_measured(part)}" for part in find(json, "component"))
-    what = _measured(json) + "".join(parts)
+    what, name = _measured(json) + "".join(parts), concept(json, "code")
+    if name and (find(json, "focus") or concept(json, "specimen")):
+        name += f" (of {concept(json, 'focus') or concept(json, 'specimen') or 'someone else'})"
     note = with_fact(
         note,
         "result",
         resource.code("status"),
-        concept(json, "code"),
+        name,
         what=what,
         why=concept(json, "note"),
     )

@@ -139,7 +139,9 @@ def read_person(resource: Resource) -> list[Person]:
             other
             for link in find(resource.json, "link")
             if text_at(link, "type") in ("replaces", "replaced-by")
-            and (other := resource.target(text_at(link, "other.reference"))[1])
+            and resource.server_of(url := text_at(link, "other.reference"))
+            == resource.server_of("")
+            and (other := resource.target(url)[1])
         ],
     )
     return [person]

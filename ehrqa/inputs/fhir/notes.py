@@ -127,8 +127,7 @@ def _note(resource: Resource, settings: InputSettings, needs: Needs) -> Note:
         note.security_labels = labels_of(resource)
         if is_fact:
             return READERS[resource.kind](note, resource, settings) if needs(note) else note
-        if resource.kind == "DiagnosticReport":
-            note.title = concept(resource.json, "code")
+        note.type = concept(resource.json, "code") or concept(resource.json, "type")
         if any(code in _NOT_FINAL for code in codes):
             note.caption = PRELIMINARY if resource.kind == "DiagnosticReport" else UNSIGNED
         return with_content(note, resource, settings, needs(note))

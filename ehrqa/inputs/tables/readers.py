@@ -41,7 +41,9 @@ _QUESTION_FIELDS = [
     field for field in get_args(QuestionColumn) if field not in ("proxy", "message_id")
 ]
 _NO_PROXY = {"0", "f", "false", "n", "no", "patient", "pt", "self"}
-_WITHDRAWN = dict.fromkeys(["entered-in-error", "error", "erroneous"], Skip.ENTERED_IN_ERROR)
+_WITHDRAWN = dict.fromkeys(
+    ["entered-in-error", "in-error", "error", "erroneous"], Skip.ENTERED_IN_ERROR
+)
 _WITHDRAWN |= dict.fromkeys(["deleted", "retracted", "void", "voided"], Skip.DELETED)
 _WITHDRAWN["cancelled"] = Skip.CANCELLED
 _NOT_FINAL = (
@@ -165,13 +167,15 @@ def read_note(row: Row, settings: InputSettings, needs: Needs) -> Note | Skipped
     if not patient_id and "patient_id" not in settings.note_columns:
         refuse_unread_patient_column(row, "input.note_columns")
     note = Note(note_id=note_id or place_name(row.file, row.number), patient_id=patient_id)
+    note.type = str(row.values.get("type") or "")[:200]
     if settings.note_columns.get("line"):
         note.line = _line(row, settings)
     if types and is_listed(types, settings.exclude_types):
         return note.without_text(Skip.EXCLUDED_TYPE)
     status = str(row.values.get("status") or "").strip().lower()
     status = re.sub("[ _]", "-", status).replace("canceled", "cancelled")
-    is_fact = is_missing(row.values.get("text")) and not is_missing(row.values.get("name"))
+    is_fact = bool(row.values.get("kind") and row.values.get("name"))
+    is_fact &= not row.values.get("text") or plain(str(row.values.get("kind"))) in facts.KINDS
     if (withdrawn := _WITHDRAWN.get(status)) and not (is_fact and status == "cancelled"):
         return note.without_text(withdrawn)
     if status in _NOT_FINAL or str(row.values.get("unsigned")).lower() in ("y", "yes", "true", "1"):
@@ -186,7 +190,7 @@ def read_note(row: Row, settings: InputSettings, needs: Needs) -> Note | Skipped
     if not needs(note):
         return note
     try:
-        if is_fact and row.values.get("kind"):
+        if is_fact:
             return _with_fact(note, row, status, settings)
         text = row.get("text", as_text)
         if row.values.get("path") and _reads_paths(row.header, settings):
@@ -204,6 +208,7 @@ def _with_fact(note: Note, row: Row, status: str, settings: InputSettings) -> No
     )
     if (kind := kind.lower()) not in facts.KINDS:
         raise InputError(f"{row.place}: kind must be one of {', '.join(facts.KINDS)}")
+    detail = "; ".join(filter(None, [detail, row.get("text", as_text).strip()]))
     what = facts.result_words(f"{value} {unit}".strip(), flag, normal)
     if kind == "appointment" and note.date:
         what, note = (

@@ -108,6 +108,8 @@ def _workbook_rows(file: Location, columns: Columns) -> Iterator[Row]:
         for _, cells in islice(rows, _ROWS_TO_TELL_BY):
             header = ["" if cell is None else str(cell) for cell in cells]
             first = first or list(filter(None, header))
+            if 0 < len(columns.missing(header)) < len(columns.required) - 1:
+                raise columns.refusal(file, columns.safe_to_show(list(filter(None, header))))
             if not columns.missing(header):
                 places, is_found = columns.locate(file, header), True
                 for line, own in rows:

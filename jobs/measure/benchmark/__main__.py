@@ -1,4 +1,4 @@
-"""python -m jobs.measure.benchmark engines|laptop|growth|scale --out DIR"""
+"""python -m jobs.measure.benchmark engines|laptop|growth|scale|queue --out DIR"""
 
 import json
 import os
@@ -13,7 +13,7 @@ import click
 from ehrqa.cli.running import set_option
 from ehrqa.engines.loading import switch_off_telemetry
 from ehrqa.profiles import parse_overrides
-from jobs.measure.benchmark import charts, overhead, small_models, workload
+from jobs.measure.benchmark import charts, overhead, shift, small_models, workload
 from jobs.measure.benchmark.contenders import in_new_process
 from jobs.measure.benchmark.engines import MESSAGES_PER_CHART, figures, run_round, totals
 
@@ -144,6 +144,15 @@ def scale(out: Path, cases: int) -> None:
         result = in_new_process(overhead.whole_pipeline, str(questions), str(out / str(count)))
         found |= {f"{count:,} cases: {name}": value for name, value in result.items()}
     _report(out / "scale.json", [found])
+
+
+@benchmark.command()
+@out_option
+@click.option("--messages", default=10_000, show_default=True)
+@click.option("--reviewers", default=20, show_default=True)
+def queue(out: Path, messages: int, reviewers: int) -> None:
+    """Opening the page of `ehrqa serve`, alone and while reviewers work."""
+    _report(out / "queue.json", [shift.seconds_to_open(out / "queue.db", messages, reviewers)])
 
 
 def _whole_run(files: tuple[str, str], number: int) -> dict[str, float]:

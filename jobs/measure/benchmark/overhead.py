@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from ehrqa.config import ModelSettings
 from ehrqa.engines.protocol import Reply, Request
-from ehrqa.outputs.export import export
+from ehrqa.outputs.export import Reviewed, export
 from ehrqa.pipeline.job import run_job
 from ehrqa.profiles import load_settings
 from ehrqa.runs.folder import RunFolder
@@ -44,7 +44,7 @@ def whole_pipeline(questions: str, run: str) -> Result:
     summary = summarise(folder)
     seconds = time.perf_counter() - started
     with (folder.root / "answers.jsonl").create() as out:
-        export(folder, "jsonl", out)
+        export((Reviewed(case, None, None) for case in folder.cases()), out, "jsonl", "UTC")
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return {
         "cases": summary["cases"],

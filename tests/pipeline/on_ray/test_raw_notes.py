@@ -38,6 +38,7 @@ def test_questions_meet_their_own_patients_notes(job):
         job.out,
         notes=write_csv(job.folder / "n.csv", "note_id patient_id date text", rows),
         profile=job.profile,
+        settings={"input.as_of": "message"},
     )
 
     answers = {row["case_id"]: row for row in run.to_arrow().to_pylist()}

@@ -103,7 +103,7 @@ def is_alive(pid):
 def test_a_full_disk_stops_the_run_and_it_resumes(job, undisturbed):
     job.write(CASES)
     job.out.mkdir()
-    mount = ["mount", "-t", "tmpfs", "-o", "size=300k", "tmpfs", job.out]
+    mount = ["mount", "-t", "tmpfs", "-o", "size=400k", "tmpfs", job.out]
     if subprocess.run(mount, capture_output=True).returncode:
         pytest.skip("mounting a small disk needs root")
     try:

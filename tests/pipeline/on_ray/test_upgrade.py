@@ -11,7 +11,7 @@ pytestmark = pytest.mark.slow
 INPUT = FORMAT_1 / "input"
 COMMAND = ["run", INPUT / "questions.csv", "--notes", INPUT / "notes.csv"]
 COMMAND += ["--profile", INPUT / "cluster.toml", "--set", "check.enabled=false"]
-COMMAND += ["--set", "answer.structured=false"]
+COMMAND += ["--set", "answer.structured=false", "--set", "route.enabled=false"]
 
 
 def test_an_interrupted_run_is_finished_in_its_own_folder(cluster, tmp_path):

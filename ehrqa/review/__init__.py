@@ -1,1 +1,0 @@
-"""The review page: one HTML file that needs no network."""

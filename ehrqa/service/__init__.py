@@ -1,0 +1,1 @@
+"""A clinic's shared queue: its store, its HTTP interface and its page."""

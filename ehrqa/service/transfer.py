@@ -1,0 +1,162 @@
+"""Into a store from a run and its review files, and out of it to exports, scores and fits."""
+
+import fcntl
+import os
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import sqlalchemy as sql
+
+from ehrqa.charts.cases import readable_notes
+from ehrqa.charts.join import Group, views_in_memory
+from ehrqa.config import Settings
+from ehrqa.errors import InputError
+from ehrqa.inputs.formats import NoteFiles, find_notes
+from ehrqa.inputs.sources import Question
+from ehrqa.outputs.export import Reviewed
+from ehrqa.outputs.reviews import Decision, Reviews
+from ehrqa.records import Case
+from ehrqa.runs.folder import RunFolder
+from ehrqa.service.store import Conflict, Store, decisions_of, reviewed
+from ehrqa.service.tables import contents, exports, queue, runs
+from ehrqa.service.views import Json
+from ehrqa.storage import Location, make_folder, new_file
+
+Writer = Callable[[Iterator[Reviewed], IO[bytes]], int]
+
+
+def whole_charts(cases: Sequence[Case], notes: Group, settings: Settings) -> dict[str, list[Json]]:
+    """By case id. A run keeps only some of a long chart, so its notes are read again."""
+    fields = {"case_id", "patient_id", "asked_at"}
+    asked = [Question(**case.model_dump(include=fields)) for case in cases if case.patient_id]
+    views = views_in_memory(asked, notes, settings) if asked else ()
+    return {q.case_id: readable_notes(view.notes, settings.input) for q, view in views if view}
+
+
+def add_run(store: Store, folder: RunFolder, warn: Callable[[str], None]) -> int:
+    settings, notes, charts = folder.settings, folder.manifest.notes, dict[str, list[Json]]()
+    new = [case.but(sentences=[]) for case in folder.cases() if not case.failure]
+    try:
+        if notes:
+            files = NoteFiles(find_notes(notes, settings.input), settings.input)
+            charts = whole_charts(new, files, settings)
+    except InputError as error:
+        warn(f"{error}. The page will show only the sentences that the run kept")
+    cases = ((case, charts.get(case.case_id, [])) for case in folder.cases())
+    return store.add(cases, folder.manifest.run_id, settings)
+
+
+def add_reviews(store: Store, folder: RunFolder, reviews: Reviews) -> None:
+    """Only for messages that nobody has touched in the store."""
+    for case in folder.cases():
+        review = reviews.merged(case, standing := reviews.standing(case)[0], [])
+        if not (standing and (row := store.twin_of(case))):
+            continue
+        if any(entry["reviewer"] for entry in store.history(row.id)):
+            continue
+        for own in (own for own in standing if own.sentences_digest == case.sentences_digest):
+            store.change(row.id, own.reviewer, "labels", labels=own.labels, is_finished=True)
+        try:
+            if review and review.route:
+                store.change(row.id, review.reviewer, "route", route=review.route)
+            if review and review.state in ("approved", "rejected"):
+                details = {"outcome": review.state, "text": review.edit, "first_at": review.at}
+                store.change(row.id, review.reviewer, "decision", **details)
+        except Conflict:
+            reviews.conflicts[case.case_id] = row.holder
+
+
+class StoredReviews(Reviews):
+    """A store's cases and decisions, for what otherwise reads a run and its review files."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__([], "")
+        self._store, self._decisions = store, dict[str, list[Decision]]()
+        newest = sql.select(runs.c.settings).join(contents, contents.c.run_id == runs.c.id)
+        newest = newest.join(queue, queue.c.id == contents.c.id)
+        found = store.rows(newest.order_by(queue.c.arrived.desc().nulls_last()).limit(1))
+        self.settings = Settings.model_validate(found[0].settings) if found else None
+
+    def cases(self) -> Iterator[Case]:
+        """Under the store's ids, as case ids may come again."""
+        for row in self._store.whole():
+            case = Case.model_validate_json(row.case).but(case_id=row.id)
+            self._decisions[row.id] = decisions_of(row, case)
+            yield case
+
+    def standing(self, case: Case) -> tuple[list[Decision], list[Decision]]:
+        return self._decisions.get(case.case_id, []), []
+
+
+def stored_rows(store: Store, *conditions: sql.ColumnElement[bool]) -> Iterator[Reviewed]:
+    return (Reviewed(*reviewed(row), row.run_id) for row in store.whole(*conditions))
+
+
+def hand_on(store: Store, target: Location, write: Writer) -> int:
+    """Writes each approved reply to one file, once. The renaming of the file is the commit."""
+    if target.scheme:
+        raise InputError("--new needs a local file, whose appearance can be told after a crash")
+    with _one_at_a_time(store):
+        return _hand_on(store, target, write)
+
+
+@contextmanager
+def _one_at_a_time(store: Store) -> Iterator[None]:
+    """Either lock ends with its process."""
+    if store.database.name == "sqlite":
+        (lock := Path(f"{store.database.url.database}-export")).touch(0o600)
+        with lock.open() as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            yield
+    else:
+        with store.database.begin() as database:
+            database.exec_driver_sql("SELECT pg_advisory_xact_lock(8700)")
+            yield
+
+
+def _hand_on(store: Store, target: Location, write: Writer) -> int:
+    _recover(store)
+    if (file := Path(target.path)).exists():
+        raise InputError(f"{file} may hold replies that were never sent; give --new a new file")
+    batch = uuid.uuid4().hex
+    draft, is_mine = file.with_name(f".{batch}.partial"), exports.c.id == batch
+    waiting = queue.update().where(queue.c.outcome == "approved", queue.c.handed_in.is_(None))
+    _run(
+        store, waiting.values(handed_in=batch), exports.insert().values(id=batch, draft=str(draft))
+    )
+    try:
+        make_folder(file.parent, target.access)
+        with new_file(draft, target.access) as out:
+            count = write(stored_rows(store, queue.c.handed_in == batch), out)
+            out.flush()
+            os.fsync(out.fileno())
+        _run(store, exports.update().where(is_mine).values(state="written"))
+        draft.rename(file)
+    finally:
+        _recover(store, is_mine)
+    return count
+
+
+def _recover(store: Store, *only: sql.ColumnElement[bool]) -> None:
+    """A file that was written and has gone was renamed. Any other export gives its replies back."""
+    for batch in store.rows(
+        exports.select().where(exports.c.state.is_distinct_from("done"), *only)
+    ):
+        is_it, draft = exports.c.id == batch.id, Path(batch.draft)
+        # It is struck off first, or a kill after its file went would pass for a renaming.
+        is_lost = batch.state != "written" or draft.exists()
+        _run(store, exports.update().where(is_it).values(state="lost" if is_lost else "done"))
+        if not is_lost:
+            continue
+        draft.unlink(missing_ok=True)
+        given_back = queue.update().where(queue.c.handed_in == batch.id).values(handed_in=None)
+        _run(store, given_back, exports.delete().where(is_it))
+
+
+def _run(store: Store, *statements: Any) -> None:
+    with store.database.begin() as database:
+        for statement in statements:
+            database.execute(statement)
