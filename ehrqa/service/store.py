@@ -84,7 +84,7 @@ class Store:
             route = Route.URGENT if twin.route == Route.URGENT else route
             for table in (queue, contents):  # A retry has mended it.
                 database.execute(table.delete().where(table.c.id == twin.id))
-        own = {"id": digest(mark, sent), "case_id": case.case_id, "message_hash": mark}
+        own: Json = {"id": digest(mark, sent), "case_id": case.case_id, "message_hash": mark}
         own |= {"route": route, "topic": case.topic, "status": case.status}
         is_doubtful = bool(case.failure or flags_of(case, {}))
         database.execute(
