@@ -32,9 +32,10 @@ test: dev
 test-cluster:
 	$(BIN)/pytest -q --durations=10 tests/pipeline/on_ray
 	$(BIN)/pytest -q --durations=5 -m 'not slow' --ignore=tests/pipeline/on_ray
+	$(BIN)/pytest -q --durations=5 -m slow tests/service tests/evaluation
 
 test-models:
-	$(BIN)/pytest -q --durations=15 -m slow --ignore=tests/pipeline/on_ray
+	$(BIN)/pytest -q --durations=15 -m slow --ignore=tests/pipeline/on_ray --ignore=tests/service --ignore=tests/evaluation
 
 docs: dev
 	$(BIN)/python docs/build_settings.py > docs/settings.md

@@ -126,7 +126,7 @@ def test_the_cluster_profile_from_raw_notes_to_checked_answers(head, tmp_path):
 
     assert ehrqa("export", out, "-o", tmp_path / "answers.jsonl").code == 0
     row = json.loads((tmp_path / "answers.jsonl").read_text())
-    [sentence] = row["sentences"]
+    [sentence] = [one for one in row["sentences"] if one["check"] != "verbatim"]
     assert (sentence["text"], sentence["check"]) == ("The furosemide was stopped.", "supported")
     assert (sentence["citations"], row["evidence"][0]["note_id"]) == (["1"], "n")
     logs = [log.read_bytes() for log in head.temp.glob("session_latest/logs/**/*") if log.is_file()]

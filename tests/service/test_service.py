@@ -272,9 +272,9 @@ def test_a_released_run_and_its_review_are_imported_scored_and_shown(tmp_path):
         for file in (tmp_path / "out", FORMAT_2 / "exports/reviewed.jsonl")
     )
     assert now == then
-    log = Store(where).rows(tables.log.select())
+    log = Store(str(where)).rows(tables.log.select())
     assert ehrqa(*adding).code == 0  # Repeating the command applies nothing again.
-    assert Store(where).rows(tables.log.select()) == log
+    assert Store(str(where)).rows(tables.log.select()) == log
     scores = json.loads(ehrqa("score", where, "--json").stdout)
     assert scores == json.loads((FORMAT_2 / "exports/review.scores").read_text())
 
